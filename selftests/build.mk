@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_PACKAGES += iproute2 jq procps

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Waiting, background programs and clean-up. Starting a process is slow in a guest, so
+# nothing here starts one that it can do without.
+
+deferred=()
+
+# defer COMMAND...: run at the next "clean_up", the latest first.
+defer()
+{
+	deferred=("${*@Q}" "${deferred[@]}")
+}
+
+clean_up()
+{
+	local command
+
+	for command in "${deferred[@]}"; do
+		eval "$command"
+	done
+	deferred=()
+}
+
+# Make $scratch, and clean up however the script ends.
+process_init()
+{
+	scratch=$(mktemp -d) || bail_out "no temporary directory"
+	trap 'clean_up; rm -rf "$scratch"' EXIT
+	trap 'exit 1' INT TERM
+	mkfifo "$scratch/never"
+	exec {never}<>"$scratch/never"
+}
+
+# nap SECONDS
+nap()
+{
+	read -rt "$1" -u "$never" || true
+}
+
+# wait_for SECONDS COMMAND...: poll until the command succeeds. SECONDS is a whole number.
+wait_for()
+{
+	local deadline=$((${EPOCHREALTIME/[.,]} + $1 * 1000000))
+
+	until "${@:2}"; do
+		((${EPOCHREALTIME/[.,]} < deadline)) || return
+		nap "${POLL_INTERVAL:-0.05}"
+	done
+}
+
+# stop PID
+stop()
+{
+	kill "$1" 2>/dev/null
+	wait "$1" 2>/dev/null
+}
+
+# spawn PROGRAM...: run in the background until clean-up at the latest. Its id is in $!.
+spawn()
+{
+	"$@" &
+	defer stop $!
+}
+
+# True where computing takes no time, so that rates and times are exact.
+virtual_time()
+{
+	[[ $(</proc/cmdline) == *time-travel* ]]
+}

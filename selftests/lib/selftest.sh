@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What a selftest sources. It then defines its cases as functions and ends with "run_cases".
+
+# shellcheck source-path=SCRIPTDIR
+lib=${BASH_SOURCE[0]%/*}
+source "$lib/tap.sh"
+source "$lib/process.sh"
+source "$lib/fabric.sh"
+source "$lib/counters.sh"
+
+# Our helpers are beside the scripts once installed, and under build/ before.
+PATH=$lib/..:$lib/../../build/selftests:$PATH:/usr/sbin:/sbin
+
+# require PROGRAM...
+require()
+{
+	local program
+
+	for program; do
+		hash "$program" 2>/dev/null || skip_all "$program is not installed"
+	done
+}
+
+# run_cases FUNCTION...: run each, or those in $CASES, and clean up after each.
+run_cases()
+{
+	local name
+
+	((EUID == 0)) || skip_all "needs root"
+	require ip tc jq sysctl
+	[[ -d /sys/module/sch_lossless ]] || skip_all "sch_lossless is not loaded"
+	process_init
+	for name in ${CASES:-$@}; do
+		"$name" || (($? != 127)) || bail_out "$name: command not found"
+		clean_up
+	done
+	finish
+}

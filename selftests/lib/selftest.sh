@@ -9,6 +9,7 @@ source "$lib/tap.sh"
 source "$lib/process.sh"
 source "$lib/fabric.sh"
 source "$lib/counters.sh"
+source "$lib/traffic.sh"
 
 # Our helpers are beside the scripts once installed, and under build/ before.
 PATH=$lib/..:$lib/../../build/selftests:$PATH:/usr/sbin:/sbin

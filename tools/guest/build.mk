@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# What a guest needs lies in $(BUILD)/guest: the agent, and a directory for each engine.
+
+PACKAGES += qemu-system-x86 kmod cpio iproute2
+ROCELAB_SOURCES += $(wildcard tools/guest/*.c)
+
+GUEST := $(BUILD)/guest
+AGENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tools/guest/agent/*.c) \
+					      tools/guest/frame.c)
+-include $(AGENT_OBJECTS:.o=.d)
+
+$(GUEST)/agent: $(AGENT_OBJECTS)
+	$(call say,LD,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs glib-2.0)
+
+$(GUEST)/vm/init: $(BUILD)/obj/tools/guest/vm/init.o
+	$(call say,LD,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LDFLAGS) -static -s -o $@ $^
+
+$(GUEST)/vm/stamp: $(BUILD)/modules/vm/stamp tools/guest/index-modules.sh
+	$(call say,DEPMOD,vm)
+	$(Q)tools/guest/index-modules.sh $(@D) $(file <$(DEBIAN_KERNEL)/release) \
+		$(DEBIAN_KERNEL)/modules $(<D)
+	$(Q)ln -sf $(DEBIAN_KERNEL)/vmlinuz $(@D)/kernel
+	$(Q)touch $@
+
+$(GUEST)/vm/initramfs: tools/guest/vm/initramfs.sh $(GUEST)/vm/init $(DEBIAN_KERNEL)/release \
+		       | $(GUEST)/vm/stamp
+	$(call say,CPIO,$@)
+	$(Q)$< $(@D)/init $(@D) $(file <$(DEBIAN_KERNEL)/release) >$@
+
+TARGETS += $(GUEST)/agent $(GUEST)/vm/stamp $(GUEST)/vm/initramfs

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The vm engine's initramfs: mount the host's root, and run a program from it.
+ *
+ * Usage: init MOUNT-OPTIONS PROGRAM [ARGUMENT...]
+ */
+
+#include <err.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The modules are named so that they sort in the order of loading. */
+static void load_modules(void)
+{
+	glob_t modules;
+
+	if (glob("/*.ko", 0, NULL, &modules))
+		errx(1, "the initramfs has no modules");
+	for (char **path = modules.gl_pathv; *path; path++)
+		if (syscall(SYS_finit_module, open(*path, O_RDONLY | O_CLOEXEC), "", 0))
+			err(1, "%s", *path);
+}
+
+int main(int argc, char **argv)
+{
+	char options[128];
+
+	if (argc < 3)
+		errx(1, "too few arguments");
+	load_modules();
+
+	snprintf(options, sizeof(options), "trans=virtio,msize=512000,%s", argv[1]);
+	if (mkdir("/host", 0755) || mount("root", "/host", "9p", MS_RDONLY, options) ||
+	    chdir("/host") || mount(".", "/", NULL, MS_MOVE, NULL) || chroot(".") ||
+	    mount("dev", "/dev", "devtmpfs", 0, NULL))
+		err(1, "cannot mount the host's root");
+
+	execv(argv[2], argv + 2);
+	err(1, "%s", argv[2]);
+}

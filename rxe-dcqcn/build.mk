@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+
+RXE_UPSTREAM := $(DEBIAN_KERNEL)/source/drivers/infiniband/sw/rxe
+RXE_PATCHES := $(sort $(wildcard rxe-dcqcn/patches/*.patch))
+
+# $(call patch_rxe,DIRECTORY,PATCHES). A stable update that touches our context must fail here.
+define patch_rxe
+$(Q)rm -rf $1 && mkdir -p $1 && cp --no-preserve=mode $(RXE_UPSTREAM)/* $1
+$(Q)cat $2 | patch --silent --force --fuzz=0 --no-backup-if-mismatch -p5 -d $1
+endef
+
+$(RXE_PATCHED)/stamp: $(RXE_PATCHES) rxe-dcqcn/patches $(DEBIAN_KERNEL)/release
+	$(call say,PATCH,rxe)
+	$(call patch_rxe,$(@D),$(RXE_PATCHES))
+	$(Q)touch $@
+
+# What benchmarks compare with: stock rxe and the namespace fix alone, for engine %.
+$(BUILD)/baseline/%/rdma_rxe.ko: $(firstword $(RXE_PATCHES)) | $(BUILD)/modules/%/stamp
+	$(call say,BASELINE,$*)
+	$(call patch_rxe,$(@D),$<)
+	+$(Q)$(MAKE) $(KBUILD_$*) M=$(abspath $(@D)) CONFIG_RDMA_RXE=m modules

@@ -19,3 +19,17 @@ $(BUILD)/baseline/%/rdma_rxe.ko: $(firstword $(RXE_PATCHES)) | $(BUILD)/modules/
 	$(call say,BASELINE,$*)
 	$(call patch_rxe,$(@D),$<)
 	+$(Q)$(MAKE) $(KBUILD_$*) M=$(abspath $(@D)) CONFIG_RDMA_RXE=m modules
+
+PACKAGES += libibverbs-dev ibverbs-providers
+TEST_PACKAGES += ibverbs-utils rdmacm-utils perftest python3-scapy tshark
+UNIT_SOURCES += $(addprefix rxe-dcqcn/,rxe_cc_param.c rxe_dcqcn_profile.c rxe_dcqcn_rp.c)
+
+RXE_FLOWS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/rxe_flows/*.c))
+
+$(BUILD)/selftests/rxe_flows: $(RXE_FLOWS_OBJECTS)
+	$(call say,LD,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LDFLAGS) -o $@ $^ -libverbs
+
+-include $(RXE_FLOWS_OBJECTS:.o=.d)
+TARGETS += $(BUILD)/selftests/rxe_flows

@@ -72,15 +72,32 @@ struct lossless_demand {
 	u64 lossy;	/* shared room for each queue to reach its limit */
 };
 
+/* How a switch's pool is divided. It is too small when @reserved exceeds @size. */
+struct lossless_layout {
+	u64 size;
+	u64 reserved;	/* reserves and headroom */
+	u64 shared;	/* the rest */
+	u64 lossy;	/* how much of @shared lossy frames may fill */
+};
+
 /* Bare "lossless": every number is TC_LOSSLESS_AUTO. */
 void lossless_settings_init(struct lossless_settings *given);
 
-/* Work out the values in force from those @given. */
+/*
+ * Work out the values in force from those @given, which must be in range.
+ * What does not apply stays TC_LOSSLESS_AUTO.
+ */
 void lossless_settings_resolve(struct lossless_settings *force,
 			       const struct lossless_settings *given,
 			       const struct lossless_device *dev);
 
+/* Whether a priority is mapped to, is lossless, or has been given any setting. */
+bool lossless_settings_use_prio(const struct lossless_settings *force,
+				const struct lossless_settings *given, unsigned int prio);
+
 /* Each is true when the settings are so, and then says why in @message. */
+bool lossless_settings_out_of_range(const struct lossless_settings *s,
+				    char message[LOSSLESS_MESSAGE_LEN]);
 bool lossless_settings_impossible(const struct lossless_settings *force,
 				  char message[LOSSLESS_MESSAGE_LEN]);
 bool lossless_settings_unwise(const struct lossless_settings *force,
@@ -88,6 +105,10 @@ bool lossless_settings_unwise(const struct lossless_settings *force,
 			      char message[LOSSLESS_MESSAGE_LEN]);
 
 struct lossless_demand lossless_settings_demand(const struct lossless_settings *force, u32 mtu);
+
+/* @ports is the sum over a switch's ports. A @size of TC_LOSSLESS_AUTO fits it all. */
+struct lossless_layout lossless_pool_layout(const struct lossless_demand *ports, u64 size,
+					    u64 shared_headroom);
 
 /* The headroom that loses nothing, given the sum of both directions' cable delays. */
 u64 lossless_headroom(u64 rate, u64 round_trip, u32 mtu);

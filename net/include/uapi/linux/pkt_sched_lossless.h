@@ -25,7 +25,7 @@
 #define TC_LOSSLESS_MAX_RATE	1250000000000ULL	/* 10 Tbit/s */
 #define TC_LOSSLESS_MAX_DELAY	1000000000ULL		/* 1 s */
 #define TC_LOSSLESS_MAX_SIZE	(1ULL << 30)		/* of one threshold */
-#define TC_LOSSLESS_MAX_POOL	(1ULL << 36)
+#define TC_LOSSLESS_MAX_POOL	0xffffffffULL
 #define TC_LOSSLESS_MIN_TIME	1000ULL			/* of a watchdog */
 #define TC_LOSSLESS_MAX_TIME	3600000000000ULL
 #define TC_LOSSLESS_MAX_ALPHA	(128 * TC_LOSSLESS_ONE)
@@ -64,6 +64,8 @@ enum {
 	TCA_LOSSLESS_CLEAR_PEAKS,	/* flag */
 	TCA_LOSSLESS_CLEAR_WATCHDOG,	/* flag: end every watchdog action */
 	TCA_LOSSLESS_EVENT,		/* nest: TCA_LOSSLESS_EVENT_*, in notifications */
+	TCA_LOSSLESS_XOFF_NOW,		/* __u32[TC_LOSSLESS_PRIOS]: dumped, as alpha moves them */
+	TCA_LOSSLESS_SHOWN,		/* dumped: mask of the priorities in use or with settings */
 	__TCA_LOSSLESS_MAX
 };
 

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The serialiser and the cable.
+ *
+ * The serialiser has a clock of its own and is run after the fact: whatever
+ * changes the queues or pauses first calls lossless_link_run(), which sends
+ * each frame at the time it would have started. So a busy port needs one timer
+ * a frame, for its arrival, and a timer that fires late costs no link time.
+ */
+
+#include "lossless.h"
+
+/* How soon to try again when the device cannot take a frame that has arrived. */
+#define HANDOFF_RETRY_NS	(50 * NSEC_PER_USEC)
+
+/* The priorities that have frames and that the watchdog lets send. */
+static unsigned long waiting(const struct lossless_port *port)
+{
+	return unlikely(port->watchdog.disabled) ? 0 : port->backlogged;
+}
+
+static unsigned long sendable(const struct lossless_port *port)
+{
+	return waiting(port) & (~port->pfc.paused | port->watchdog.forcing);
+}
+
+static u64 next_arrival(const struct lossless_port *port)
+{
+	const struct sk_buff *skb = skb_peek(&port->link.cable);
+
+	return skb ? lossless_cb(skb)->arrival : LOSSLESS_NEVER;
+}
+
+static bool survives_cable(struct lossless_port *port, const struct lossless_settings *settings)
+{
+	if (lossless_chance(port, settings->loss)) {
+		port->link.uncorrected++;
+		return false;
+	}
+	if (lossless_chance(port, settings->corrected))
+		port->link.corrected++;
+	return true;
+}
+
+/* Serialise a frame of @len bytes as soon as the link is free. Nothing can stop it now. */
+void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk_buff *skb, u32 len)
+{
+	const struct lossless_config *config = lossless_config(port);
+	struct lossless_link *link = &port->link;
+
+	lossless_clock_add_frame(&link->free_at, len, config->byte_time);
+	if (unlikely(!survives_cable(port, &config->force))) {
+		lossless_discard(port, prio, skb, LOSSLESS_DROP_CABLE);
+		return;
+	}
+
+	/* The frame has left this host: release its sender, and forget where it came in. */
+	skb_orphan(skb);
+	skb->tc_index = 0;
+	/* A device's queues are not served in order. */
+	skb_set_queue_mapping(skb, 0);
+
+	lossless_cb(skb)->arrival = link->free_at.ns + config->force.delay;
+	__skb_queue_tail(&link->cable, skb);
+	qdisc_qstats_backlog_inc(port->sch, skb);
+	port->sch->q.qlen++;
+}
+
+static void send_from_queue(struct lossless_port *port, unsigned long ready)
+{
+	unsigned int prio = lossless_ets_pick(port, ready);
+	struct sk_buff *skb = lossless_queue_take(port, prio);
+	u32 len = lossless_cb(skb)->len;
+
+	lossless_ets_served(port, prio, len);
+	lossless_link_send(port, prio, skb, len);
+}
+
+static void lose_time_until(struct lossless_link *link, u64 ns)
+{
+	link->late_ns += ns - link->free_at.ns;
+	lossless_clock_idle_until(&link->free_at, ns);
+}
+
+/* Start every frame that was due to start by @now. */
+void lossless_link_run(struct lossless_port *port, u64 now)
+{
+	struct lossless_link *link = &port->link;
+	u64 slack, horizon;
+
+	if (!waiting(port)) {
+		lossless_clock_idle_until(&link->free_at, now);
+		goto out;
+	}
+
+	slack = LOSSLESS_CATCH_UP_NS + lossless_config(port)->frame_time;
+	horizon = now - min(now, slack);
+
+	while (link->free_at.ns <= now) {
+		unsigned long ready;
+		u64 resume;
+
+		lossless_pfc_expire(port, link->free_at.ns);
+		ready = sendable(port);
+		if (!ready) {
+			resume = lossless_pfc_first_expiry(port, waiting(port));
+			lossless_clock_idle_until(&link->free_at, min(resume, now));
+			if (resume > now)
+				break;
+		} else if (unlikely(link->free_at.ns < horizon)) {
+			lose_time_until(link, horizon);
+		} else if (unlikely(next_arrival(port) < horizon)) {
+			/* Deliver first, or a stalled device would fill the cable without bound. */
+			break;
+		} else {
+			send_from_queue(port, ready);
+		}
+	}
+out:
+	/* A serialiser that has fallen behind has not seen the later expiries yet. */
+	lossless_pfc_expire(port, min(now, link->free_at.ns));
+}
+
+/* Take the frame that has reached the far end, if there is one and the device can have it. */
+struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now)
+{
+	struct sk_buff *skb;
+
+	if (next_arrival(port) > now || !lossless_handoff_ready(port))
+		return NULL;
+
+	skb = __skb_dequeue(&port->link.cable);
+	qdisc_qstats_backlog_dec(port->sch, skb);
+	port->sch->q.qlen--;
+	return skb;
+}
+
+/* When the link next needs to run, given that it has nothing to deliver at @now. */
+u64 lossless_link_deadline(const struct lossless_port *port, u64 now)
+{
+	u64 arrival = next_arrival(port);
+	u64 start;
+
+	if (arrival <= now)
+		return now + HANDOFF_RETRY_NS;
+	if (!waiting(port))
+		return arrival;
+
+	start = port->link.free_at.ns;
+	if (!sendable(port))
+		start = max(start, lossless_pfc_first_expiry(port, waiting(port)));
+	/* Starting a frame frees buffer space, which may be put off by one frame's time. */
+	return arrival <= start + lossless_config(port)->frame_time ? arrival : start;
+}

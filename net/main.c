@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * sch_lossless: one port of a lossless Ethernet switch or NIC.
+ *
+ * Description
+ * -----------
+ *
+ * The qdisc gives a device what RoCEv2 expects of a port: eight priorities,
+ * priority-based flow control (IEEE 802.1Qbb) with headroom and a watchdog,
+ * ECN marking, and transmission selection (802.1Qaz). It also gives the link a
+ * rate and a cable, since a veth has neither. All such ports in a network
+ * namespace are one switch and share one buffer pool.
+ *
+ * Algorithm
+ * ---------
+ *
+ *   ingress hook -> forwarding -> queues -> scheduler -> serialiser -> cable
+ *    (ingress.c)                 (queue.c)   (ets.c)          (link.c)
+ *
+ * The hook stamps a frame with its port and priority. Enqueue charges it to
+ * them (buffer.c), and may mark it (ecn.c). When a charge passes the XOFF
+ * level, the ingress port is woken and sends a PFC frame (pfc.c). The charge
+ * is returned as the frame starts onto the cable, where it can no longer be
+ * paused. Dequeue yields the frames that have reached the cable's far end.
+ *
+ * One timer serves the link, pause expiry, XOFF refresh and the watchdog. An
+ * idle port has none running.
+ */
+
+#include <linux/if_arp.h>
+#include <linux/module.h>
+#include <net/gso.h>
+#include <net/pkt_cls.h>
+
+#include "lossless.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+#if !defined(CONFIG_NETFILTER_INGRESS) || !defined(CONFIG_NET_CLS_ACT)
+#error "sch_lossless needs a kernel with CONFIG_NETFILTER_INGRESS and CONFIG_NET_CLS_ACT"
+#endif
+
+/* The link carries frames, and the stack would cut this packet up only after dequeue. */
+static int enqueue_segments(struct lossless_port *port, unsigned int prio, struct sk_buff *skb,
+			    u64 now)
+{
+	const struct lossless_cb cb = *lossless_cb(skb);
+	struct sk_buff *segments, *segment, *next;
+	int verdict = NET_XMIT_DROP;
+
+	segments = skb_gso_segment(skb, netif_skb_features(skb) & ~NETIF_F_GSO_MASK);
+	if (IS_ERR_OR_NULL(segments)) {
+		lossless_queue_drop(port, prio, skb, LOSSLESS_DROP_SEGMENT);
+		return NET_XMIT_DROP;
+	}
+
+	skb_list_walk_safe(segments, segment, next) {
+		skb_mark_not_on_list(segment);
+		qdisc_skb_cb(segment)->pkt_len = segment->len;
+		*lossless_cb(segment) = cb;
+		if (lossless_queue_add(port, prio, segment, now) == NET_XMIT_SUCCESS)
+			verdict = NET_XMIT_SUCCESS;
+	}
+	consume_skb(skb);
+	return verdict;
+}
+
+static int lossless_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free)
+{
+	struct lossless_port *port = qdisc_priv(sch);
+	int prio, verdict;
+	u64 now;
+
+	if (unlikely(!pskb_may_pull(skb, ETH_HLEN)))
+		return qdisc_drop(skb, sch, to_free);
+
+	prio = lossless_classify(port, skb, &verdict);
+	if (prio < 0) {
+		if (verdict & __NET_XMIT_BYPASS)
+			qdisc_qstats_drop(sch);
+		__qdisc_drop(skb, to_free);
+		return verdict;
+	}
+
+	now = ktime_get_ns();
+	lossless_link_run(port, now);
+	if (skb_is_gso(skb))
+		return enqueue_segments(port, prio, skb, now);
+	return lossless_queue_add(port, prio, skb, now);
+}
+
+static struct sk_buff *lossless_dequeue(struct Qdisc *sch)
+{
+	struct lossless_port *port = qdisc_priv(sch);
+	u64 now = ktime_get_ns();
+	u64 watchdog, refresh, next;
+	struct sk_buff *skb;
+
+	lossless_link_run(port, now);
+	watchdog = lossless_watchdog_run(port, now);
+	refresh = lossless_pfc_announce(port, now);
+
+	skb = lossless_link_deliver(port, now);
+	if (skb)
+		return skb;
+
+	next = min3(watchdog, refresh, lossless_link_deadline(port, now));
+	if (next != LOSSLESS_NEVER)
+		qdisc_watchdog_schedule_ns(&port->timer, next);
+	return NULL;
+}
+
+static void lossless_reset(struct Qdisc *sch)
+{
+	struct lossless_port *port = qdisc_priv(sch);
+	struct net_device *dev = qdisc_dev(sch);
+	u64 now = ktime_get_ns();
+	unsigned int prio;
+
+	qdisc_watchdog_cancel(&port->timer);
+	lossless_for_each_prio(prio, port->backlogged)
+		lossless_queue_flush(port, prio, LOSSLESS_DROP_LINK_DOWN);
+	__skb_queue_purge_reason(&port->link.cable, SKB_DROP_REASON_DEV_READY);
+	/* Our last XOFF may have been on the cable, and its refresh timer is gone. */
+	WRITE_ONCE(port->pfc.refresh_at, 0);
+
+	/* Adding an ingress qdisc resets us too, and then the peer's pause still stands. */
+	if (!netif_running(dev) || !netif_carrier_ok(dev))
+		lossless_pfc_lift(port, LOSSLESS_ALL_PRIOS, now);
+	/* As on a switch, taking a disabled port down and up clears it. */
+	if (!netif_running(dev))
+		lossless_watchdog_clear(port, now);
+}
+
+static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_ack *extack)
+{
+	struct lossless_port *port = qdisc_priv(sch);
+	unsigned int prio;
+
+	/* First what lossless_destroy() relies on: it runs even if we fail. */
+	port->sch = sch;
+	qdisc_watchdog_init(&port->timer, sch);
+	lossless_nic_init(port);
+	__skb_queue_head_init(&port->link.cable);
+	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
+		__skb_queue_head_init(&port->queue[prio].frames);
+
+	if (sch->parent != TC_H_ROOT) {
+		NL_SET_ERR_MSG(extack, "lossless is a whole port, so it must be the root qdisc");
+		return -EOPNOTSUPP;
+	}
+	if (qdisc_dev(sch)->type != ARPHRD_ETHER) {
+		NL_SET_ERR_MSG(extack, "lossless needs an Ethernet device");
+		return -EOPNOTSUPP;
+	}
+
+	/* The settings come last: they may resize the pool, which is not undone. */
+	return tcf_block_get(&port->block, &port->filters, sch, extack) ?:
+	       lossless_switch_join(port, extack) ?:
+	       lossless_ingress_attach(port, extack) ?:
+	       lossless_change(sch, opt, extack);
+}
+
+static void lossless_destroy(struct Qdisc *sch)
+{
+	struct lossless_port *port = qdisc_priv(sch);
+
+	lossless_ingress_detach(port);
+	lossless_nic_destroy(port);
+	qdisc_watchdog_cancel(&port->timer);
+	lossless_pfc_release_peer(port);
+	tcf_block_put(port->block);
+	if (port->account)
+		lossless_switch_leave(port);
+	kfree_rcu(rtnl_dereference(port->config), rcu);
+}
+
+struct Qdisc_ops lossless_qdisc_ops __read_mostly = {
+	.id		= "lossless",
+	.cl_ops		= &lossless_class_ops,
+	.priv_size	= sizeof(struct lossless_port),
+	.enqueue	= lossless_enqueue,
+	.dequeue	= lossless_dequeue,
+	.peek		= qdisc_peek_dequeued,
+	.init		= lossless_init,
+	.reset		= lossless_reset,
+	.destroy	= lossless_destroy,
+	.change		= lossless_change,
+	.dump		= lossless_dump,
+	.dump_stats	= lossless_dump_stats,
+	.owner		= THIS_MODULE,
+};
+MODULE_ALIAS_NET_SCH("lossless");
+
+static int __init lossless_module_init(void)
+{
+	int err;
+
+	BUILD_BUG_ON(offsetof(struct lossless_port, info));
+
+	err = register_pernet_subsys(&lossless_net_ops);
+	if (err)
+		return err;
+	err = register_netdevice_notifier(&lossless_netdev_notifier);
+	if (err)
+		goto unregister_net;
+	err = register_qdisc(&lossless_qdisc_ops);
+	if (err)
+		goto unregister_notifier;
+	return 0;
+
+unregister_notifier:
+	unregister_netdevice_notifier(&lossless_netdev_notifier);
+unregister_net:
+	unregister_pernet_subsys(&lossless_net_ops);
+	return err;
+}
+
+static void __exit lossless_module_exit(void)
+{
+	unregister_qdisc(&lossless_qdisc_ops);
+	unregister_netdevice_notifier(&lossless_netdev_notifier);
+	/* Wait for the last hooks to return, and for the accounts to be freed. */
+	rcu_barrier();
+	unregister_pernet_subsys(&lossless_net_ops);
+}
+
+module_init(lossless_module_init);
+module_exit(lossless_module_exit);
+
+MODULE_DESCRIPTION("Lossless Ethernet port: PFC, headroom, ECN and ETS");
+MODULE_LICENSE("GPL");

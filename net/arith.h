@@ -30,6 +30,10 @@ static inline u32 lossless_wire_len(u32 len)
 	return max_t(u32, len, ETH_ZLEN) + ETH_FCS_LEN + LOSSLESS_FRAME_GAP;
 }
 
+/*
+ * x86's mul_u64_u64_div_u64() overwrites its divisor if the compiler knows it to
+ * equal the first argument. Never pass a constant second as @ns.
+ */
 static inline u64 lossless_bytes_in(u64 ns, u64 rate)
 {
 	return mul_u64_u64_div_u64(ns, rate, NSEC_PER_SEC);

@@ -10,8 +10,7 @@
 
 #include "lossless.h"
 
-/* How far past its headroom a group may go when a late CPU is to blame. */
-#define LATE_ALLOWANCE_NS	NSEC_PER_SEC
+/* When a late CPU is to blame, a group may overrun by a second of the link, up to this. */
 #define LATE_ALLOWANCE_MAX	(64ULL << 20)
 
 static u64 room(u64 limit, u64 used)
@@ -93,7 +92,7 @@ static bool headroom_takes(struct lossless_account *account, unsigned int prio,
 	if (wanted <= headroom)
 		return true;
 
-	allowance = min(lossless_bytes_in(LATE_ALLOWANCE_NS, settings->rate), LATE_ALLOWANCE_MAX);
+	allowance = min(settings->rate, LATE_ALLOWANCE_MAX);
 	if (wanted > headroom + allowance ||
 	    !lossless_pfc_overrun_is_lateness(account->port, prio, skb))
 		return false;

@@ -188,6 +188,8 @@ static void resolve_watchdog(struct lossless_settings *port, const struct scale 
 {
 	u64 detect = lossless_time_for(WATCHDOG_FAN_IN * s->xoff, port->rate);
 
+	detect = div_u64(detect, NSEC_PER_MSEC) * NSEC_PER_MSEC;
+
 	set_default(&port->wd_action, TC_LOSSLESS_WD_DROP);
 	if (port->wd_action == TC_LOSSLESS_WD_OFF) {
 		port->wd_detect = TC_LOSSLESS_AUTO;

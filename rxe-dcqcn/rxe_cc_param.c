@@ -31,15 +31,15 @@ static int parse_millionths(const char *text, u64 *millionths)
 
 static int parse_number(const struct rxe_cc_param *param, const char *text, u64 *value)
 {
-	u64 millionths, whole, stored;
-	u32 fraction;
+	u64 millionths, whole, fraction, stored;
 	int err;
 
 	err = parse_millionths(text, &millionths);
 	if (err)
 		return err;
 
-	whole = div_u64_rem(millionths, MILLION, &fraction);
+	whole = div_u64(millionths, MILLION);
+	fraction = millionths - whole * MILLION;
 	if (fraction && param->unit == 1)
 		return -EINVAL;
 	if (whole > div64_u64(param->max, param->unit))

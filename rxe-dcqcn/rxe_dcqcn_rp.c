@@ -132,7 +132,7 @@ static void cut(struct dcqcn_rp *rp, const struct dcqcn_params *p, u64 now)
 {
 	u64 share = min((rp->alpha << 10) >> p->rpg_gd, DCQCN_ONE);
 	u64 rate = dcqcn_rate(rp, p);
-	u64 least = mul_u64_u32_div(rate, p->rpg_min_dec_fac, 1000000);
+	u64 least = mul_u64_u64_div_u64(rate, p->rpg_min_dec_fac, 1000000);
 
 	if (cut_moves_target(rp, p))
 		rp->target = rate;

@@ -5,7 +5,7 @@
 PACKAGES += libelf1
 
 MODULE_SOURCES := Kbuild $(shell find $(wildcard net rxe-dcqcn) -type f \
-				 \( -name '*.[ch]' -o -name Kbuild \))
+				 \( -name '*.[chS]' -o -name Kbuild \))
 # The distribution's rxe with our patches applied, made by rxe-dcqcn/build.mk.
 RXE_PATCHED := $(BUILD)/rxe
 RXE_STAMP := $(if $(wildcard rxe-dcqcn/build.mk),$(RXE_PATCHED)/stamp)

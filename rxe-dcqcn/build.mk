@@ -32,4 +32,10 @@ $(BUILD)/selftests/rxe_flows: $(RXE_FLOWS_OBJECTS)
 	$(Q)$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
 -include $(RXE_FLOWS_OBJECTS:.o=.d)
-TARGETS += $(BUILD)/selftests/rxe_flows
+
+$(BUILD)/selftests/rxe_goodput: $(BUILD)/obj/selftests/rxe_goodput.o
+	$(call say,LD,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LDFLAGS) -o $@ $^
+
+TARGETS += $(BUILD)/selftests/rxe_flows $(BUILD)/selftests/rxe_goodput

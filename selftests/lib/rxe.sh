@@ -160,3 +160,12 @@ jain()
 	done
 	jain=$((squares ? sum * sum * 1000 / ($# * squares) : 0))
 }
+
+# is_listening HOST COUNT: on that many TCP ports.
+is_listening()
+{
+	local sockets
+
+	mapfile -t sockets < <(on "$1" ss -Hltn)
+	((${#sockets[@]} >= $2))
+}

@@ -94,6 +94,7 @@ static void nvidia_cuts_once_a_period_and_keeps_the_target(void **state)
 {
 	struct dcqcn_params p = profile(DCQCN_NVIDIA, 100 * GBIT);
 	struct dcqcn_rp rp = {};
+	u64 recovered;
 
 	dcqcn_cnp(&rp, &p, 0);
 	assert_int_equal(rp.rate, 50048828125);		/* 1 - 1023/2048 */
@@ -101,13 +102,12 @@ static void nvidia_cuts_once_a_period_and_keeps_the_target(void **state)
 	dcqcn_cnp(&rp, &p, 1600);
 	assert_int_equal(rate_at(&rp, &p, 4 * US - 1), 50048828125);
 
-	/* With k = 1019/1024, alpha = ((1023/1024) k^2 + 5/1024) k^2 = 0.984488 at 4 us. */
-	assert_near(rate_at(&rp, &p, 4 * US), 50048828125 * (1 - 0.984488 / 2), 100000);
+	/* With k = 1019/1024, alpha = ((1023/1024) k^2 + 5/1024) k^2 = 0.98448895 at 4 us. */
+	assert_near(rate_at(&rp, &p, 4 * US), 50048828125 * (1 - 0.98448895 / 2), 100000);
 	assert_int_equal(rp.target, 100 * GBIT);
 
 	/* After an increase, a cut does move the target. */
-	u64 recovered = rate_at(&rp, &p, 304 * US);
-
+	recovered = rate_at(&rp, &p, 304 * US);
 	dcqcn_cnp(&rp, &p, 305 * US);
 	assert_int_equal(rp.target, recovered);
 }
@@ -116,6 +116,7 @@ static void nvidia_options(void **state)
 {
 	struct dcqcn_params p = profile(DCQCN_NVIDIA, 100 * GBIT);
 	struct dcqcn_rp rp = {};
+	u64 before;
 
 	p.rate_to_set_on_first_cnp = 10 * GBIT;
 	p.rpg_min_dec_fac = 800000;
@@ -131,8 +132,9 @@ static void nvidia_options(void **state)
 	dcqcn_cnp(&rp, &p, 400 * US);
 	assert_int_equal(rp.target, 10 * GBIT);
 	p.clamp_tgt_rate = 1;
+	before = rp.rate;
 	dcqcn_cnp(&rp, &p, 404 * US);
-	assert_int_equal(rp.target, 7 * GBIT);
+	assert_int_equal(rp.target, before);
 
 	p.rpg_max_rate = GBIT;
 	assert_int_equal(dcqcn_rate(&rp, &p), GBIT);

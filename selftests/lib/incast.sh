@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# An incast of unmodified ib_write_bw, for the selftest and the demo.
+#
+#   h2 ---+
+#   ...   +--- sw --- h1       every link at $INCAST_MBIT Mbit/s
+#   hN ---+
+
+# shellcheck source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/rxe.sh"
+
+INCAST_MBIT=20
+INCAST_MS=6000
+declare -A incast
+
+# incast_fabric SENDERS
+incast_fabric()
+{
+	require ib_write_bw rxe_goodput ss
+	star $(($1 + 1))
+	apply
+	add_nics
+}
+
+# incast_mode lossy|pfc|dcqcn
+incast_mode()
+{
+	local -A words=([lossy]="prio-pfc all:off prio 3 ecn off limit 100kb" [pfc]="prio 3 ecn off")
+	local algorithm=none
+
+	[[ $1 == dcqcn ]] && algorithm=dcqcn
+	lossless_all rate "${INCAST_MBIT}mbit" "${words[$1]-}"
+	apply
+	set_cc all "algorithm=$algorithm"
+}
+
+incast_start()
+{
+	local host
+
+	perftests=()
+	for host in "${hosts[@]:1}"; do
+		incast_perftest h1 "$host"
+	done
+	wait_for 60 is_listening h1 $((${#hosts[@]} - 1)) || bail_out "ib_write_bw did not start"
+	for host in "${hosts[@]:1}"; do
+		incast_perftest "$host" "$host" "${address[h1]}"
+	done
+}
+
+# incast_perftest HOST SENDER [SERVER]
+incast_perftest()
+{
+	spawn ip netns exec "$NS$1" ib_write_bw -d "$NS$1" -x 1 --tclass=106 -p "$((18500 + ${2#h}))" \
+		"${@:3}" &>"$scratch/perftest.$1.$2"
+	perftests=("$!" "${perftests[@]}")
+}
+
+# The senders stop first, so that none sends to a queue pair that has gone.
+incast_stop()
+{
+	local senders=$((${#perftests[@]} / 2)) pid
+
+	kill "${perftests[@]:0:senders}" 2>/dev/null
+	for pid in "${perftests[@]}"; do
+		stop "$pid"
+	done
+}
+
+# incast_run MODE: fills ${incast[MODE.KEY]}.
+incast_run()
+{
+	local wire ms bytes key sum
+
+	incast_mode "$1"
+	read_nics
+	local cnps=${nic[all.np_cnp_sent]} resent=${nic[all.retransmitted_pkts]}
+
+	exec {wire}< <(on h1 rxe_goodput eth0 $((${#hosts[@]} - 1)) "$INCAST_MS")
+	read -ru "$wire" || bail_out "rxe_goodput did not start"
+	incast_start
+	read -ru "$wire" ms bytes || bail_out "no incast: $(cat "$scratch"/perftest.*)"
+	exec {wire}<&-
+	incast_stop
+
+	sum=$((${bytes// /+}))
+	share "$sum" $((ms * MS)) $((INCAST_MBIT * 1000000))
+	# shellcheck disable=SC2086 # a list
+	jain $bytes
+	read_nics
+	incast+=([$1.kbit]=$((sum * 8 / ms)) [$1.share]=$share [$1.jain]=$jain
+		 [$1.cnps]=$((${nic[all.np_cnp_sent]} - cnps))
+		 [$1.resent]=$((${nic[all.retransmitted_pkts]} - resent)))
+
+	read_ports sw
+	for key in drops headroom_drops pause_tx ecn_marked; do
+		total sw "3.$key"
+		incast[$1.$key]=$total
+	done
+	incast[$1.queue]=${port[sw:h1.3.egress_peak]}
+}

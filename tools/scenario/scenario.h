@@ -127,7 +127,7 @@ struct flow {
 	u64 start;
 	u64 bytes;
 	u64 duration;
-	u16 label;			/* ns-3's destination port, only for its output format */
+	u16 label, ordinal;		/* only for the ports in ns-3's output format */
 	u8 tclass;
 };
 
@@ -172,6 +172,7 @@ struct scenario {
 	u32 mtu;			/* RoCE payload: 256, 512, 1024, 2048 or 4096 */
 	u8 tclass;			/* the class meant to be lossless, and the jobs' default */
 	u64 timeout;			/* flows must have ended by then; 0: not given */
+	u8 qp_timeout;			/* as in ibv_modify_qp(); 0: not given */
 	enum routing routing;
 	enum ns3_dialect dialect;
 
@@ -195,7 +196,9 @@ struct scenario {
 	/* Private */
 	struct doc *doc;
 	GHashTable *node_by_name;
+	GHashTable *port_by_name;
 	GHashTable *shared;
+	u64 work;
 	GPtrArray *owned;
 };
 

@@ -8,22 +8,24 @@
 
 declare -A port
 
-# jq takes long to start, so one serves the whole script. Each request is a filter's name and
-# a value; each reply is a list of quoted keys and values.
+# jq takes long to start, so one serves the whole script. A request is a prefix, a filter's name
+# and a value. A reply gives its length first, as bash would otherwise read it byte by byte.
 # shellcheck disable=SC2016 # jq's variables
 JQ_PROGRAM='
-def leaves: if type == "object" or type == "array"
-	then to_entries[] | .key as $key | .value | leaves | .[0] |= ".\($key)" + .
-	else ["", if . == true then 1 elif . == false then 0 else . end] end;
-def ports: .[] | select(.kind == "lossless") | .dev as $dev | del(.options.dscp_prio) | leaves |
-	.[0] |= $dev + ltrimstr(".counters");
-.[0] as $prefix | [if .[1] == "ports" then .[2] | ports else .[2] | leaves end |
-	"[\($prefix + .[0] | @sh)]=\(.[1] | @sh)"] | join(" ")'
+def leaves($path): keys_unsorted[] as $key | .[$key] |
+	if type == "number" then "[\($path).\($key)]=\(.)"
+	elif type == "boolean" then "[\($path).\($key)]=\(if . then 1 else 0 end)"
+	elif type == "object" or type == "array" then leaves("\($path).\($key)")
+	else @sh "[\("\($path).\($key)")]=\(.)" end;
+def ports($node): .[] | select(.kind == "lossless") | ($node + .dev) as $port |
+	(.counters, del(.counters, .options.dscp_prio)) | leaves($port);
+.[0] as $prefix | [if .[1] == "ports" then .[2] | ports($prefix) else .[2] | leaves($prefix) end] |
+	join(" ") | length, .'
 
 # json_request ARRAY PREFIX FILTER JSON
 json_request()
 {
-	local reply
+	local length reply
 
 	if [[ -z ${jq_in-} ]]; then
 		mkfifo "${scratch:?}/jq.in" "$scratch/jq.out"
@@ -33,7 +35,8 @@ json_request()
 	fi
 	[[ -n $4 ]] || bail_out "no JSON for $2"
 	echo "[\"$2\", \"$3\", $4]" >&"$jq_in"
-	read -rt 60 -u "$jq_out" reply || bail_out "jq cannot read: $4"
+	read -rt 60 -u "$jq_out" length || bail_out "jq cannot read: $4"
+	read -rN $((length + 1)) -u "$jq_out" reply
 	eval "$1+=($reply)"
 }
 

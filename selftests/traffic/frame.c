@@ -28,9 +28,9 @@ static void frame_open(struct actor *actor)
 	}
 	actor->state = frame;
 
-	/* It stands for a MAC's own frame, which no queue of the sender's holds back. */
 	actor->tx = packet_socket_in(actor->from, actor->device, 0);
-	set_option(actor->tx, SOL_PACKET, PACKET_QDISC_BYPASS, 1);
+	/* No queue holds back a MAC's own frames. */
+	set_option(actor->tx, SOL_PACKET, PACKET_QDISC_BYPASS, !actor->queued);
 }
 
 static int64_t frame_send(struct actor *actor, int64_t count)
@@ -41,8 +41,7 @@ static int64_t frame_send(struct actor *actor, int64_t count)
 	if (!actor->sent)
 		frame->first = frame->last;
 	if (send(actor->tx, frame->bytes, actor->size, 0) < 0) {
-		warn("%s: sending", actor->name);
-		actor->time = 0;
+		send_failed(actor);
 		return 0;
 	}
 	/* Nothing is waited for. */

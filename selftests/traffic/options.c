@@ -21,7 +21,7 @@ static const char usage[] =
 	"         and gap, and without it the socket is kept full. segments sends by GSO.\n"
 	"         [slot=TIME] also counts the arrivals in each stretch of that length.\n"
 	"tcp      from= to= address= [tos=106]\n"
-	"frame    from= device= hex=\n"
+	"frame    from= device= hex= [queued=1]: past the device's qdisc, unless queued\n"
 	"capture  to= device= type=ETHERTYPE [file=PCAP] [count=]: frames that arrive\n"
 	"\n"
 	"All take name=. Senders take start=TIME, time=TIME (60s), count=, every=TIME and\n"
@@ -44,7 +44,7 @@ static const struct key {
 	TEXT(name), TEXT(from), TEXT(to), TEXT(address), TEXT(device), TEXT(hex), TEXT(file),
 	NUMBER(start), NUMBER(time), NUMBER(count), NUMBER(every), NUMBER(burst), NUMBER(rate),
 	NUMBER(size), NUMBER(tos), NUMBER(priority), NUMBER(segments), NUMBER(slot), NUMBER(type),
-	{}
+	NUMBER(queued), {}
 };
 
 static const struct unit {

@@ -102,6 +102,15 @@ void open_ip_sockets(struct actor *actor, int type)
 	freeaddrinfo(peer);
 }
 
+/* A test may take the path away. That ends the sending, and the counts are still of use. */
+void send_failed(struct actor *actor)
+{
+	if (errno == EAGAIN)
+		return;
+	warn("%s: sending", actor->name);
+	actor->time = 0;
+}
+
 void *find_control(struct msghdr *message, int level, int type)
 {
 	for (struct cmsghdr *each = CMSG_FIRSTHDR(message); each; each = CMSG_NXTHDR(message, each))

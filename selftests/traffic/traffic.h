@@ -29,7 +29,8 @@ struct actor {
 
 	/* From the command line; see the usage text. */
 	const char *name, *from, *to, *address, *device, *hex, *file;
-	int64_t start, time, count, every, burst, rate, size, tos, priority, segments, slot, type;
+	int64_t start, time, count, every, burst;
+	int64_t rate, size, tos, priority, segments, slot, queued, type;
 
 	int tx, rx;
 	bool blocked;
@@ -62,6 +63,7 @@ int packet_socket_in(const char *node, const char *device, int protocol);
 void set_option(int fd, int level, int name, int value);
 void want_timestamps(int fd);
 void open_ip_sockets(struct actor *actor, int type);
+void send_failed(struct actor *actor);
 void *find_control(struct msghdr *message, int level, int type);
 void *allocate(size_t size);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Numbered, timed datagrams, and what became of them. */
 #include <err.h>
-#include <errno.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/udp.h>
@@ -82,11 +81,8 @@ static int64_t udp_send(struct actor *actor, int64_t count)
 		message->msg_iovlen += 2;
 	}
 	done = sendmmsg(actor->tx, messages, howmany(count, actor->segments), 0);
-	if (done < 0 && errno != EAGAIN) {
-		/* A test may take the path away; the counts so far are still of use. */
-		warn("%s: sending", actor->name);
-		actor->time = 0;
-	}
+	if (done < 0)
+		send_failed(actor);
 	return MIN(MAX(done, 0) * actor->segments, count);
 }
 

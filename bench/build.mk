@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make bench                           every benchmark, three times
+# make bench BENCHES=qdisc REPEATS=5   those whose names hold one of these words
+# make bench SCALE=10                  at a tenth of the size, to see that they work
+
+BENCH_SCRIPTS := $(wildcard $(patsubst %,bench/*%*.sh,$(BENCHES)) $(if $(BENCHES),,bench/*.sh))
+
+# A benchmark adds what it needs built to BENCH_TARGETS.
+.SECONDEXPANSION:
+bench: all $(BUILD)/test-packages.stamp $$(BENCH_TARGETS)
+	$(Q)ROCELAB=$(abspath $(BUILD))/rocelab bench/lib/run.sh $(sort $(BENCH_SCRIPTS))

@@ -33,3 +33,22 @@ $(GUEST)/vm/initramfs: tools/guest/vm/initramfs.sh $(GUEST)/vm/init $(DEBIAN_KER
 	$(Q)$< $(@D)/init $(@D) $(file <$(DEBIAN_KERNEL)/release) >$@
 
 TARGETS += $(GUEST)/agent $(GUEST)/vm/stamp $(GUEST)/vm/initramfs
+
+# A link to the cached kernel, which is also the tree that its modules are built against.
+SIM_KERNEL := $(abspath $(BUILD))/sim-kernel
+PACKAGES += flex bison bc
+
+$(SIM_KERNEL).stamp: $(wildcard tools/guest/sim/* tools/guest/sim/*/*) $(DEBIAN_KERNEL)/release
+	+$(Q)dir=$$(tools/guest/sim/build-kernel.sh $(KERNELS)) && ln -sfn "$$dir" $(SIM_KERNEL)
+	$(Q)touch $@
+
+$(eval $(call modules,sim,$(SIM_KERNEL),$(SIM_KERNEL).stamp,ARCH=um))
+
+$(GUEST)/sim/stamp: $(BUILD)/modules/sim/stamp tools/guest/index-modules.sh
+	$(call say,DEPMOD,sim)
+	$(Q)tools/guest/index-modules.sh $(@D) \
+		$(file <$(SIM_KERNEL)/include/config/kernel.release) $(SIM_KERNEL) $(<D)
+	$(Q)ln -sf $(SIM_KERNEL)/linux $(@D)/kernel
+	$(Q)touch $@
+
+TARGETS += $(GUEST)/sim/stamp

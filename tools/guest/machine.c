@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -23,7 +24,7 @@
 /* Shared by all namespaces, RDMA devices take memory quadratic in their number. */
 #define KERNEL_ARGS "loglevel=5 panic=-1 oops=panic ib_core.netns_mode=0"
 
-static const struct engine *const engines[] = { &vm_engine };
+static const struct engine *const engines[] = { &vm_engine, &sim_engine };
 
 void argv_add_printf(GStrvBuilder *argv, const char *format, ...)
 {
@@ -81,7 +82,7 @@ struct machine *machine_new(const struct guest_options *options, gboolean kept, 
 	machine->options.memory = options->memory ?: DEFAULT_MEMORY;
 	machine->options.timeout_s = options->timeout_s ?: GUEST_DEFAULT_TIMEOUT_S;
 	machine->kept = kept;
-	machine->cable = -1;
+	machine->extra_fd = -1;
 	machine->channel = -1;
 	machine->console = -1;
 
@@ -96,6 +97,8 @@ static void tie_to_parent(void *parent)
 {
 	setsid();
 	setrlimit(RLIMIT_CORE, &(struct rlimit){});
+	/* The sim kernel's memory layout, and so its hashes of pointers, must repeat. */
+	personality(ADDR_NO_RANDOMIZE);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != GPOINTER_TO_INT(parent))
 		_exit(EXIT_CANNOT_RUN);
@@ -115,7 +118,7 @@ static GStrv command_line(const struct machine *machine)
 static gboolean spawn(struct machine *machine, GError **error)
 {
 	gboolean pass_stdin = machine->engine->reads_stdin && !machine->kept;
-	const int targets[] = { MACHINE_CHANNEL_FD, MACHINE_CABLE_FD };
+	const int targets[] = { MACHINE_CHANNEL_FD, MACHINE_EXTRA_FD };
 	g_auto(GStrv) argv = command_line(machine);
 	g_autoptr(GError) why = NULL;
 	int ends[2];
@@ -133,8 +136,8 @@ static gboolean spawn(struct machine *machine, GError **error)
 					 (pass_stdin ? G_SPAWN_CHILD_INHERITS_STDIN : 0),
 					 tie_to_parent, GINT_TO_POINTER(getpid()),
 					 -1, machine->console, machine->console,
-					 (int[]){ ends[1], machine->cable }, targets,
-					 machine->cable < 0 ? 1 : 2,
+					 (int[]){ ends[1], machine->extra_fd }, targets,
+					 machine->extra_fd < 0 ? 1 : 2,
 					 &machine->pid, NULL, NULL, NULL, &why);
 	close(ends[1]);
 	return !why || fail(error, EXIT_CANNOT_RUN, "the %s engine cannot start: %s",
@@ -177,7 +180,7 @@ gboolean machine_boot(struct machine *machine, GError **error)
 		g_free(reply);
 		frame_write_value(machine->channel, FRAME_SETUP,
 				  g_variant_new(SETUP_FORMAT, machine->engine->name, machine->kept,
-						machine->cable >= 0, machine->writable));
+						!!machine->options.cable, machine->writable));
 		reply = frame_read(machine->channel);
 	}
 	if (!reply) {
@@ -226,7 +229,7 @@ void machine_kill(struct machine *machine)
 
 void machine_free(struct machine *machine)
 {
-	const int fds[] = { machine->cable, machine->channel, machine->console };
+	const int fds[] = { machine->extra_fd, machine->channel, machine->console };
 
 	machine_kill(machine);
 	for (gsize i = 0; i < G_N_ELEMENTS(fds); i++)

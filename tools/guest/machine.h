@@ -8,7 +8,7 @@
 /* What that process inherits. Its standard output and error are the console. */
 enum {
 	MACHINE_CHANNEL_FD = 3,
-	MACHINE_CABLE_FD,
+	MACHINE_EXTRA_FD,
 };
 
 struct machine {
@@ -17,7 +17,7 @@ struct machine {
 	GStrv writable;			/* resolved */
 	gboolean kept;
 	gboolean use_kvm;
-	int cable;			/* or -1 */
+	int extra_fd;			/* for the engine's own use, or -1 */
 	int cable_end;			/* 1 or 2 */
 
 	GPid pid;

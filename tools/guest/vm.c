@@ -79,10 +79,10 @@ static void add_devices(const struct machine *machine, GStrvBuilder *argv)
 		share(argv, tag, machine->writable[i], "");
 	}
 
-	if (machine->cable < 0)
+	if (machine->extra_fd < 0)
 		return;
 	g_strv_builder_add(argv, "-netdev");
-	argv_add_printf(argv, "socket,id=cable,fd=%d", MACHINE_CABLE_FD);
+	argv_add_printf(argv, "socket,id=cable,fd=%d", MACHINE_EXTRA_FD);
 	g_strv_builder_add(argv, "-device");
 	argv_add_printf(argv, "virtio-net-pci,netdev=cable,romfile=,mac=52:54:00:00:00:%02x",
 			machine->cable_end);

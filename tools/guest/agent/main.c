@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
 			err(1, "/dev/null");
-	agent.channel = open_channel(argv[argc - 1]);
+	agent.channel = open_channel(argv[1]);
 	frame_write(agent.channel, FRAME_READY, 0, NULL, 0);
 	setup = frame_read(agent.channel);
 	if (!setup)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -118,7 +119,7 @@ static gboolean load_modules(const struct agent *agent, GError **error)
 	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL,
 			  &complaint, &status, error))
 		return FALSE;
-	return !status || strstr(complaint, "not found") || /* until both modules exist */
+	return !status ||
 	       fail(error, EXIT_CANNOT_RUN, "the guest cannot load its modules: %s",
 		    g_strchomp(complaint));
 }
@@ -140,6 +141,9 @@ gboolean system_set_up(const struct agent *agent, GError **error)
 
 	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ USUAL_FILES, MAX_FILES });
+	/* Slack would let a sleep in virtual time end 50 us late. */
+	if (agent_in_sim(agent))
+		prctl(PR_SET_TIMERSLACK, 1);
 	if (sethostname(hostname, strlen(hostname)))
 		return fail_errno(error, "the guest cannot name itself");
 	return mount_all(agent, error) && load_modules(agent, error) && raise_loopback(error);

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SIM_SIM_H
+#define SIM_SIM_H
+
+#include <linux/ktime.h>
+#include <linux/types.h>
+
+#include "hooks.h"
+#include "host.h"
+
+#define MAX_WATCHED 64
+
+/* A word of user memory, at its kernel address, and what it held. */
+struct watch {
+	const u64 *word;
+	u64 value;
+};
+
+struct watches {
+	unsigned int count;
+	struct watch at[MAX_WATCHED];
+};
+
+static inline bool watches_changed(const struct watches *watches)
+{
+	for (unsigned int i = 0; i < watches->count; i++)
+		if (*watches->at[i].word != watches->at[i].value)
+			return true;
+	return false;
+}
+
+enum verdict {
+	VERDICT_WORKING,
+	VERDICT_FIXED,		/* it repeats exactly until a watched word changes */
+	VERDICT_COUNTING,	/* it polls the watched words, and changes something else */
+	VERDICT_TRAPPED,	/* it entered the kernel meanwhile */
+};
+
+/* probe.c: single-step the current task, stopped as @pid, and judge it. */
+enum verdict probe(int pid, int *status, unsigned int max_steps, struct watches *watches);
+
+/* decoder.c: the memory that the next instruction names, or 0 bytes, or an error. */
+int decode_operand(const unsigned long *gp, unsigned long *address);
+
+/* Read user memory without faulting it in, which the guest could notice. */
+const void *peek(unsigned long address);
+size_t peek_bytes(void *to, unsigned long address, size_t size);
+
+/* channel.c */
+bool channel_is_awaited(void);
+bool channel_keep_pace(u64 sleep_ns);
+
+/* stuck.c */
+extern bool made_progress;
+
+/* poll.c */
+void sleep_for(ktime_t time);
+void forget_polls(struct sim_thread *thread);
+
+#endif

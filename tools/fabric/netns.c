@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/pidfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "netns.h"
+#include "nic.h"
+
+#define NETNS_DIRECTORY	"/run/netns"
+#define EXIT_WAIT_MS	5000
+
+bool write_setting(int directory, const char *path, const char *value, GError **error)
+{
+	int file = openat(directory, path, O_WRONLY | O_CLOEXEC);
+	bool written = file >= 0 && write(file, value, strlen(value)) >= 0;
+
+	if (!written)
+		system_fail(error, "cannot set %s to %s", path, value);
+	if (file >= 0)
+		close(file);
+	return written;
+}
+
+static bool sysctl(const char *name, const char *value, GError **error)
+{
+	g_autofree char *path = g_strconcat("/proc/sys/net/ipv4/", name, NULL);
+
+	return write_setting(AT_FDCWD, path, value, error);
+}
+
+static bool become_switch(const struct fabric *fabric, u32 node, GError **error)
+{
+	/* Any other hash policy, or one seed for all, makes every tier choose alike. */
+	static const char *const settings[][2] = {
+		{ "ip_forward", "1" },
+		{ "fib_multipath_hash_policy", "3" },
+		{ "fib_multipath_hash_fields", "0x37" },
+		{ "conf/all/rp_filter", "0" },
+		{ "conf/default/rp_filter", "0" },
+		{ "conf/all/send_redirects", "0" },
+		{ "conf/default/send_redirects", "0" },
+		/* Spares each packet a search of the switch's own addresses. */
+		{ "conf/all/accept_local", "1" },
+	};
+	g_autofree char *seed = g_strdup_printf("%u", fabric_seed(fabric, ~node));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+		if (!sysctl(settings[i][0], settings[i][1], error))
+			return false;
+	return sysctl("fib_multipath_hash_seed", seed, error);
+}
+
+/* Called from inside the namespace. */
+static bool open_sockets(struct fabric *fabric, u32 node, GError **error)
+{
+	struct fabric_node *live = &fabric->nodes[node];
+
+	live->rtnl = netlink_open(NETLINK_ROUTE, error);
+	if (!live->rtnl || fabric->scenario->nodes[node].is_switch)
+		return live->rtnl;
+	live->rdma = netlink_open(NETLINK_RDMA, error);
+	return live->rdma;
+}
+
+static bool settle(struct fabric *fabric, u32 node, GError **error)
+{
+	fabric->nodes[node].netns = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	if (fabric->nodes[node].netns < 0)
+		return system_fail(error, "cannot open its network namespace");
+	return open_sockets(fabric, node, error) &&
+	       (!fabric->scenario->nodes[node].is_switch || become_switch(fabric, node, error));
+}
+
+bool netns_create(struct fabric *fabric, u32 node, GError **error)
+{
+	bool settled;
+
+	if (unshare(CLONE_NEWNET))
+		return system_fail(error, "cannot create a network namespace");
+	settled = settle(fabric, node, error);
+	fabric_leave(fabric);
+	return settled;
+}
+
+bool fabric_enter(const struct fabric *fabric, u32 node, GError **error)
+{
+	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) ||
+	       system_fail(error, "cannot enter its network namespace");
+}
+
+void fabric_leave(const struct fabric *fabric)
+{
+	if (setns(fabric->home, CLONE_NEWNET))
+		g_error("cannot return to the first network namespace: %s", g_strerror(errno));
+}
+
+/* The file has to be on some mount, and /sys is about to be covered anyway. */
+static bool name_hosts(const struct scenario *scenario)
+{
+	FILE *hosts;
+
+	if (access("/etc/hosts", F_OK))
+		return true;
+	if (mount("tmpfs", "/sys", "tmpfs", 0, NULL))
+		return false;
+	hosts = fopen("/sys/hosts", "we");
+	if (!hosts)
+		return false;
+	fputs("127.0.0.1 localhost\n", hosts);
+	for (u32 i = 0; i < scenario->n_hosts; i++) {
+		g_autofree char *address = host_address(scenario, scenario->hosts[i]);
+
+		fprintf(hosts, "%s %s\n", address, scenario->nodes[scenario->hosts[i]].id);
+	}
+	return !fclose(hosts) && !mount("/sys/hosts", "/etc/hosts", NULL, MS_BIND, NULL);
+}
+
+bool fabric_move_in(const struct fabric *fabric, u32 node)
+{
+	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) && !unshare(CLONE_NEWNS) &&
+	       !mount("none", "/", NULL, MS_SLAVE | MS_REC, NULL) && name_hosts(fabric->scenario) &&
+	       !mount("sysfs", "/sys", "sysfs", 0, NULL);
+}
+
+int netns_sysfs(const struct fabric *fabric, u32 node, GError **error)
+{
+	int context, root = -1;
+
+	if (!fabric_enter(fabric, node, error))
+		return -1;
+	context = fsopen("sysfs", FSOPEN_CLOEXEC);
+	if (context >= 0 && !fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+		root = fsmount(context, FSMOUNT_CLOEXEC, 0);
+	if (root < 0)
+		system_fail(error, "cannot mount its sysfs");
+	if (context >= 0)
+		close(context);
+	fabric_leave(fabric);
+	return root;
+}
+
+static char *netns_path(const struct scenario *scenario, u32 node)
+{
+	return g_strconcat(NETNS_DIRECTORY "/rocelab-", scenario->nodes[node].id, NULL);
+}
+
+bool netns_publish(const struct fabric *fabric, u32 node, GError **error)
+{
+	g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", fabric->nodes[node].netns);
+	g_autofree char *path = netns_path(fabric->scenario, node);
+
+	if (g_mkdir_with_parents(NETNS_DIRECTORY, 0755) ||
+	    (mknod(path, S_IFREG, 0) && errno != EEXIST) ||
+	    mount(source, path, NULL, MS_BIND, NULL))
+		return system_fail(error, "cannot create %s", path);
+	return true;
+}
+
+bool netns_open(struct fabric *fabric, u32 node, GError **error)
+{
+	g_autofree char *path = netns_path(fabric->scenario, node);
+	bool opened;
+
+	fabric->nodes[node].netns = open(path, O_RDONLY | O_CLOEXEC);
+	if (fabric->nodes[node].netns < 0)
+		return system_fail(error, "cannot open %s", path);
+	if (!fabric_enter(fabric, node, error))
+		return false;
+	opened = open_sockets(fabric, node, error);
+	fabric_leave(fabric);
+	return opened;
+}
+
+void netns_unpublish(const struct scenario *scenario, u32 node)
+{
+	g_autofree char *path = netns_path(scenario, node);
+
+	umount2(path, MNT_DETACH);
+	unlink(path);
+}
+
+static GHashTable *namespace_inodes(const struct fabric *fabric)
+{
+	GHashTable *inodes = g_hash_table_new(NULL, NULL);
+	struct stat status;
+
+	for (u32 node = 0; node < fabric->scenario->n_nodes; node++)
+		if (!fstat(fabric->nodes[node].netns, &status))
+			g_hash_table_add(inodes, GSIZE_TO_POINTER(status.st_ino));
+	return inodes;
+}
+
+/* The descriptor comes first, so that the signal cannot reach a later owner of the number. */
+static int kill_if_inside(const char *pid, GHashTable *inodes)
+{
+	g_autofree char *path = g_strconcat("/proc/", pid, "/ns/net", NULL);
+	pid_t number = (pid_t)g_ascii_strtoll(pid, NULL, 10);
+	int process = number == getpid() ? -1 : pidfd_open(number, 0);
+	struct stat status;
+
+	if (process < 0)
+		return -1;
+	if (!stat(path, &status) &&
+	    g_hash_table_contains(inodes, GSIZE_TO_POINTER(status.st_ino)) &&
+	    !pidfd_send_signal(process, SIGKILL, NULL, 0))
+		return process;
+	close(process);
+	return -1;
+}
+
+/* True if any process was found and has gone. It may have had a child meanwhile. */
+static bool end_programs_once(GHashTable *inodes)
+{
+	g_autoptr(GArray) killed = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+	g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+	bool all_gone = true;
+	const char *name;
+
+	while (proc && (name = g_dir_read_name(proc))) {
+		struct pollfd process = { .fd = -1, .events = POLLIN };
+
+		if (g_ascii_isdigit(*name))
+			process.fd = kill_if_inside(name, inodes);
+		if (process.fd >= 0)
+			g_array_append_val(killed, process);
+	}
+	for (guint i = 0; i < killed->len; i++) {
+		struct pollfd *process = &g_array_index(killed, struct pollfd, i);
+
+		all_gone = all_gone && poll(process, 1, EXIT_WAIT_MS) == 1;
+		close(process->fd);
+	}
+	return killed->len && all_gone;
+}
+
+void netns_end_programs(const struct fabric *fabric)
+{
+	g_autoptr(GHashTable) inodes = namespace_inodes(fabric);
+
+	while (end_programs_once(inodes))
+		continue;
+}

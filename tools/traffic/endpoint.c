@@ -6,8 +6,6 @@
 #include "endpoint.h"
 
 #define SMALLEST_BUFFER_LOG	12
-/* perftest's values: 67 ms before a packet is sent again, and seven tries. */
-#define ACK_TIMEOUT		14
 #define RETRIES			7
 #define RNR_TIMER		12
 #define HOP_LIMIT		255
@@ -154,7 +152,7 @@ static bool make_ready(struct ibv_qp *qp, const struct endpoint *own, const stru
 		.max_dest_rd_atomic = shape->reads,
 		.max_rd_atomic = shape->reads,
 		.min_rnr_timer = RNR_TIMER,
-		.timeout = ACK_TIMEOUT,
+		.timeout = shape->timeout,
 		.retry_cnt = RETRIES,
 		.rnr_retry = RETRIES,
 		.ah_attr = {

@@ -47,6 +47,7 @@ struct qp_shape {
 	u32 sends, receives;
 	u8 reads;			/* that may be in flight */
 	u8 tclass;
+	u8 timeout;			/* 4.096 us times 2 to this power */
 	u32 mtu;
 };
 

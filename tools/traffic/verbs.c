@@ -107,6 +107,7 @@ static struct qp_shape shape_of(const struct transfer *transfer)
 		.receives = transfer->job->op == OP_SEND ? requests : 0,
 		.reads = transfer->job->op == OP_READ ? MIN(requests, MAX_READS) : 1,
 		.tclass = transfer->flow->tclass,
+		.timeout = transfer->traffic->scenario->qp_timeout,
 		.mtu = transfer->traffic->scenario->mtu,
 	};
 }

@@ -14,6 +14,8 @@
 
 /* Beyond this many, connections are made when needed and closed some time after. */
 #define IDLE_CONNECTIONS	4096
+/* 67 ms, as in perftest. */
+#define USUAL_QP_TIMEOUT	14
 #define MAX_READS		128
 #define POLL_AT_ONCE		32
 
@@ -107,7 +109,7 @@ static struct qp_shape shape_of(const struct transfer *transfer)
 		.receives = transfer->job->op == OP_SEND ? requests : 0,
 		.reads = transfer->job->op == OP_READ ? MIN(requests, MAX_READS) : 1,
 		.tclass = transfer->flow->tclass,
-		.timeout = transfer->traffic->scenario->qp_timeout,
+		.timeout = transfer->traffic->scenario->qp_timeout ?: USUAL_QP_TIMEOUT,
 		.mtu = transfer->traffic->scenario->mtu,
 	};
 }

@@ -12,7 +12,8 @@
 #include "fabric/netlink.h"
 #include "loop.h"
 
-#define EVENTS_AT_ONCE 256
+#define EVENTS_AT_ONCE	256
+#define SETTLE_US	2000
 
 struct callback {
 	loop_fn fn;
@@ -217,6 +218,8 @@ static void wait_for_events(struct loop *loop)
 
 bool loop_run(struct loop *loop, GError **error)
 {
+	/* Whatever the set-up left for the kernel to do should not count against the first flows. */
+	g_usleep(SETTLE_US);
 	loop->epoch = monotonic_ns();
 	fire_timers(loop);
 	while (loop->holds && !loop->stopped) {

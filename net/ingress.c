@@ -88,7 +88,7 @@ static bool came_through(const struct lossless_account *account, const struct sk
 	return upper && netdev_has_upper_dev_all_rcu(dev, upper);
 }
 
-/* Note in the cb of a frame about to leave by @port where it came in, if it is forwarded. */
+/* Note in the cb of a frame about to leave by @port where it came in, if anywhere. Under RCU. */
 void lossless_ingress_identify(const struct lossless_port *port, struct sk_buff *skb)
 {
 	struct lossless_cb *cb = lossless_cb(skb);
@@ -101,7 +101,6 @@ void lossless_ingress_identify(const struct lossless_port *port, struct sk_buff 
 		return;
 	cb->charge = LOSSLESS_TO_EGRESS;
 
-	guard(rcu)();
 	if (likely(skb->tc_index & STAMP_VALID)) {
 		account = xa_load(&port->account->sw->accounts,
 				  FIELD_GET(STAMP_PORT, skb->tc_index));

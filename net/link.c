@@ -98,23 +98,25 @@ void lossless_link_run(struct lossless_port *port, u64 now)
 
 	while (link->free_at.ns <= now) {
 		unsigned long ready;
-		u64 resume;
 
 		lossless_pfc_expire(port, link->free_at.ns);
 		ready = sendable(port);
 		if (!ready) {
-			resume = lossless_pfc_first_expiry(port, waiting(port));
+			u64 resume = lossless_pfc_first_expiry(port, waiting(port));
+
 			lossless_clock_idle_until(&link->free_at, min(resume, now));
 			if (resume > now)
 				break;
-		} else if (unlikely(link->free_at.ns < horizon)) {
-			lose_time_until(link, horizon);
-		} else if (unlikely(next_arrival(port) < horizon)) {
-			/* Deliver first, or a stalled device would fill the cable without bound. */
-			break;
-		} else {
-			send_from_queue(port, ready);
+			continue;
 		}
+		if (unlikely(link->free_at.ns < horizon)) {
+			lose_time_until(link, horizon);
+			continue;
+		}
+		/* Deliver first, or a stalled device would fill the cable without bound. */
+		if (unlikely(next_arrival(port) < horizon))
+			break;
+		send_from_queue(port, ready);
 	}
 out:
 	/* A serialiser that has fallen behind has not seen the later expiries yet. */

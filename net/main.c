@@ -75,19 +75,21 @@ static int lossless_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_bu
 	if (unlikely(!pskb_may_pull(skb, ETH_HLEN)))
 		return qdisc_drop(skb, sch, to_free);
 
+	/* The frame's ingress port and that port's peer may be going away. */
+	rcu_read_lock();
 	prio = lossless_classify(port, skb, &verdict);
-	if (prio < 0) {
+	if (prio >= 0) {
+		now = ktime_get_ns();
+		lossless_link_run(port, now);
+		verdict = skb_is_gso(skb) ? enqueue_segments(port, prio, skb, now) :
+					    lossless_queue_add(port, prio, skb, now);
+	} else {
 		if (verdict & __NET_XMIT_BYPASS)
 			qdisc_qstats_drop(sch);
 		__qdisc_drop(skb, to_free);
-		return verdict;
 	}
-
-	now = ktime_get_ns();
-	lossless_link_run(port, now);
-	if (skb_is_gso(skb))
-		return enqueue_segments(port, prio, skb, now);
-	return lossless_queue_add(port, prio, skb, now);
+	rcu_read_unlock();
+	return verdict;
 }
 
 static struct sk_buff *lossless_dequeue(struct Qdisc *sch)

@@ -139,23 +139,9 @@ static enum lossless_drop admit(struct lossless_port *port, unsigned int prio, s
 	return lossless_buffer_charge(port, prio, skb);
 }
 
-void lossless_nic_receive(struct lossless_port *port, unsigned int prio, struct sk_buff *skb)
+static void hold(struct lossless_port *port, unsigned int prio, struct sk_buff *skb)
 {
 	struct lossless_nic *nic = &port->nic;
-	enum lossless_drop cause;
-
-	skb = skb_share_check(skb, GFP_ATOMIC);
-	if (!skb)
-		return;
-	skb_orphan(skb);
-	skb_dst_force(skb);
-
-	guard(spinlock)(qdisc_lock(port->sch));
-	cause = admit(port, prio, skb);
-	if (cause != LOSSLESS_KEEP) {
-		lossless_ingress_drop(port, prio, skb, cause);
-		return;
-	}
 
 	nic->backlog[prio] += lossless_cb(skb)->len;
 	__skb_queue_tail(&nic->frames, skb);
@@ -166,13 +152,32 @@ void lossless_nic_receive(struct lossless_port *port, unsigned int prio, struct 
 	}
 }
 
+void lossless_nic_receive(struct lossless_port *port, unsigned int prio, struct sk_buff *skb)
+{
+	enum lossless_drop cause;
+
+	skb = skb_share_check(skb, GFP_ATOMIC);
+	if (!skb)
+		return;
+	skb_orphan(skb);
+	skb_dst_force(skb);
+
+	spin_lock(qdisc_lock(port->sch));
+	cause = admit(port, prio, skb);
+	if (cause == LOSSLESS_KEEP)
+		hold(port, prio, skb);
+	else
+		lossless_ingress_drop(port, prio, skb, cause);
+	spin_unlock(qdisc_lock(port->sch));
+}
+
 void lossless_nic_reconfigure(struct lossless_port *port, u64 now)
 {
 	const struct lossless_settings *settings = &lossless_config(port)->force;
 	struct lossless_nic *nic = &port->nic;
+	bool draining = !skb_queue_empty(&nic->frames) || hrtimer_active(&nic->timer);
 
-	WRITE_ONCE(nic->active, settings->rx_rate != LOSSLESS_UNLIMITED ||
-				!skb_queue_empty(&nic->frames) || hrtimer_active(&nic->timer));
+	WRITE_ONCE(nic->active, draining || settings->rx_rate != LOSSLESS_UNLIMITED);
 	if (!settings->storm_time)
 		set_muted(port, false);
 	/* Time for which the host was stopped is not made up. */

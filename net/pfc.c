@@ -209,7 +209,7 @@ static const struct lossless_port *peer_of(const struct lossless_port *port)
  * @skb has overrun the headroom of @prio. That cannot happen on time if the
  * peer obeys our pauses and the headroom covers the cable both ways, so then
  * a late CPU is to blame, and not the configuration. Only a peer in this same
- * kernel can be known to obey.
+ * kernel can be known to obey. Under RCU.
  */
 bool lossless_pfc_overrun_is_lateness(const struct lossless_port *port, unsigned int prio,
 				      const struct sk_buff *skb)
@@ -218,7 +218,6 @@ bool lossless_pfc_overrun_is_lateness(const struct lossless_port *port, unsigned
 	const struct lossless_settings *theirs;
 	const struct lossless_port *peer;
 
-	guard(rcu)();
 	peer = peer_of(port);
 	if (!peer || READ_ONCE(port->nic.muted) || ours->loss)
 		return false;

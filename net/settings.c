@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Defaults, and what makes settings impossible or unwise. */
 
-#ifdef __KERNEL__
 #include <linux/sprintf.h>
 #include <linux/string.h>
-#else
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-#define __printf(a, b) __attribute__((format(printf, a, b)))
-#endif
 
 #include "arith.h"
 #include "settings.h"

@@ -2,7 +2,8 @@
 #
 # Each directory's build.mk adds its sources, and the pkg-config names of its libraries.
 
-ROCELAB_SOURCES :=
+# The pure part of the qdisc, so that the tools reach the same values as the kernel.
+ROCELAB_SOURCES := net/settings.c
 ROCELAB_LIBS :=
 include $(wildcard tools/*/build.mk)
 

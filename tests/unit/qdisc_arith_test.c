@@ -112,7 +112,7 @@ static void clock_keeps_the_rate(void **state)
 	for (int i = 0; i < ROUNDS / 100; i++) {
 		u64 rate = any_rate(), byte_time = lossless_byte_time(rate), bytes = 0;
 		struct lossless_clock clock = {};
-		long double exact;
+		double exact;
 
 		for (int frame = 0; frame < 1000; frame++) {
 			u32 len = any(14, lossless_max_frame(65535));
@@ -120,8 +120,8 @@ static void clock_keeps_the_rate(void **state)
 			lossless_clock_add_frame(&clock, len, byte_time);
 			bytes += lossless_wire_len(len);
 		}
-		exact = bytes * 1e9L / rate;
-		assert_in_range(clock.ns, (u64)exact, (u64)(exact * 1.0001L) + 1);
+		exact = (double)bytes * 1e9 / (double)rate;
+		assert_in_range(clock.ns, (u64)(exact * (1 - 1e-12)), (u64)(exact * 1.0001) + 1);
 	}
 }
 

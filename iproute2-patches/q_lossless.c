@@ -38,6 +38,8 @@ static void explain(void)
 	      "            watchdog off ]\n"
 	      "          [ rx-rate RATE ] [ storm-prevention TIME | off ]\n"
 	      "          [ loss P ] [ corrected P ] [ seed NUMBER ]\n"
+	      "          [ trim on | off ] [ trim-dscp DSCP ]\n"
+	      "          [ balance ecmp | flowlet | global ] [ flowlet-gap TIME ]\n"
 	      "          [ clear peaks ] [ clear watchdog ]\n"
 	      "PRIO-SETTINGS := [ xoff SIZE ] [ xon SIZE ] [ xon-offset SIZE ]\n"
 	      "          [ headroom SIZE ] [ reserved SIZE ] [ alpha A ] [ limit SIZE ]\n"

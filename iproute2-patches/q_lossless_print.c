@@ -33,6 +33,7 @@ static const struct counter prio_counters[] = {
 	{ .name = "packets", TCA_LOSSLESS_COUNTER_PACKETS },
 	{ .name = "bytes", TCA_LOSSLESS_COUNTER_BYTES },
 	{ .name = "drops", TCA_LOSSLESS_COUNTER_DROPS },
+	{ .name = "trimmed", TCA_LOSSLESS_COUNTER_TRIMMED },
 	{ .name = "ecn_marked", TCA_LOSSLESS_COUNTER_ECN_MARKED },
 	{ .name = "egress_bytes", TCA_LOSSLESS_COUNTER_EGRESS_BYTES },
 	{ .name = "egress_peak", TCA_LOSSLESS_COUNTER_EGRESS_PEAK },

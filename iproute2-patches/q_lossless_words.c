@@ -18,6 +18,14 @@ static const char *const ecn_at_names[] = {
 	[TC_LOSSLESS_ECN_AT_DEQUEUE]	= "dequeue",
 };
 
+static const char *const switch_names[] = { "off", "on" };
+
+static const char *const balance_names[] = {
+	[TC_LOSSLESS_BALANCE_ECMP]	= "ecmp",
+	[TC_LOSSLESS_BALANCE_FLOWLET]	= "flowlet",
+	[TC_LOSSLESS_BALANCE_GLOBAL]	= "global",
+};
+
 static const char *const action_names[] = {
 	[TC_LOSSLESS_WD_OFF]		= "off",
 	[TC_LOSSLESS_WD_DROP]		= "drop",
@@ -46,6 +54,12 @@ const struct lossless_word lossless_port_words[] = {
 	{ "loss", "loss", TCA_LOSSLESS_PORT_LOSS, PROBABILITY, .quiet = true },
 	{ "corrected", "corrected", TCA_LOSSLESS_PORT_CORRECTED, PROBABILITY, .quiet = true },
 	{ "seed", "seed", TCA_LOSSLESS_PORT_SEED, LOSSLESS_NUMBER, .max = 0xffffffff },
+	{ "trim", "trim", TCA_LOSSLESS_PORT_TRIM, CHOICE(switch_names), .quiet = true },
+	{ "trim-dscp", "trim_dscp", TCA_LOSSLESS_PORT_TRIM_DSCP, LOSSLESS_NUMBER,
+	  .max = TC_LOSSLESS_DSCPS - 1 },
+	{ "balance", "balance", TCA_LOSSLESS_PORT_BALANCE, CHOICE(balance_names), .quiet = true },
+	{ "flowlet-gap", "flowlet_gap", TCA_LOSSLESS_PORT_FLOWLET_GAP, LOSSLESS_TIME,
+	  .max = TC_LOSSLESS_MAX_TIME },
 	{}
 };
 

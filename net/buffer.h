@@ -10,6 +10,7 @@
 
 #include "settings.h"
 
+struct lossless_balancer;
 struct lossless_config;
 struct lossless_port;
 
@@ -73,6 +74,7 @@ struct lossless_switch {
 	u64 headroom_used, headroom_peak;
 	struct lossless_pool_settings settings;
 	struct xarray accounts;	/* of live ports, by id; changed under RTNL */
+	struct lossless_balancer *balancer;	/* under RTNL */
 };
 
 /* buffer.c. These take the switch's lock. */

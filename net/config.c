@@ -114,6 +114,8 @@ int lossless_configure(struct lossless_port *port, const struct lossless_request
 
 	err = derive(config, lossless_dev(port), extack) ?:
 	      lossless_switch_plan(port, config, &request->pool, &layout, extack);
+	if (!err && config->force.balance != TC_LOSSLESS_BALANCE_ECMP)
+		err = lossless_balance_start(port->account->sw, dev_net(lossless_dev(port)));
 	if (err) {
 		kfree(config);
 		return err;
@@ -140,7 +142,8 @@ static int follow_device(struct lossless_port *port)
 	err = lossless_configure(port, &request, &extack);
 	/* These events carry no extack. */
 	if (err)
-		net_info_ratelimited("%s: lossless: %s\n", lossless_dev(port)->name, extack._msg);
+		net_info_ratelimited("%s: lossless: %s\n", lossless_dev(port)->name,
+				     extack._msg ?: "out of memory");
 	return err;
 }
 

@@ -154,3 +154,14 @@ u64 lossless_link_deadline(const struct lossless_port *port, u64 now)
 	/* Starting a frame frees buffer space, which may be put off by one frame's time. */
 	return arrival <= start + lossless_config(port)->frame_time ? arrival : start;
 }
+
+/* The port at the far end, if it is in this kernel. Under RCU. */
+const struct lossless_port *lossless_peer(const struct lossless_port *port)
+{
+	struct net_device *dev = lossless_dev(port);
+
+	if (!dev->netdev_ops->ndo_get_peer_dev)
+		return NULL;
+	dev = dev->netdev_ops->ndo_get_peer_dev(dev);
+	return dev ? lossless_port_of(dev) : NULL;
+}

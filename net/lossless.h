@@ -48,7 +48,7 @@ struct lossless_queue {
 	u64 service;		/* weighted bytes sent: see ets.c */
 	u64 waiting_since;	/* since when it has had frames */
 	struct lossless_share lossy;	/* of the pool, under the switch's lock */
-	u64 packets, bytes, drops, ecn_marked;
+	u64 packets, bytes, drops, trimmed, ecn_marked;
 };
 
 /* One priority's PFC state, in both directions. */
@@ -192,6 +192,10 @@ static inline bool lossless_chance(struct lossless_port *port, u32 probability)
 	for (unsigned long __left = (mask);					\
 	     __left && ((prio) = __ffs(__left), true); __left &= __left - 1)
 
+/* balance.c, under RTNL */
+int lossless_balance_start(struct lossless_switch *sw, struct net *net);
+void lossless_balance_stop(struct lossless_switch *sw, struct net *net);
+
 /* class.c */
 int lossless_classify(struct lossless_port *port, struct sk_buff *skb, int *verdict);
 
@@ -234,6 +238,7 @@ void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk
 			u32 len);
 struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now);
 u64 lossless_link_deadline(const struct lossless_port *port, u64 now);
+const struct lossless_port *lossless_peer(const struct lossless_port *port);
 
 /* netlink.c */
 int lossless_change(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_ack *extack);
@@ -270,6 +275,9 @@ void lossless_discard(const struct lossless_port *port, unsigned int prio, struc
 /* stats.c */
 int lossless_dump_stats(struct Qdisc *sch, struct gnet_dump *d);
 void lossless_clear_peaks(struct lossless_port *port);
+
+/* trim.c */
+int lossless_trim(const struct lossless_settings *settings, struct sk_buff *skb);
 
 /* watchdog.c */
 u64 lossless_watchdog_run(struct lossless_port *port, u64 now);

@@ -195,16 +195,6 @@ void lossless_pfc_release_peer(struct lossless_port *port)
 		dev_direct_xmit(skb, 0);
 }
 
-static const struct lossless_port *peer_of(const struct lossless_port *port)
-{
-	struct net_device *dev = lossless_dev(port);
-
-	if (!dev->netdev_ops->ndo_get_peer_dev)
-		return NULL;
-	dev = dev->netdev_ops->ndo_get_peer_dev(dev);
-	return dev ? lossless_port_of(dev) : NULL;
-}
-
 /*
  * @skb has overrun the headroom of @prio. That cannot happen on time if the
  * peer obeys our pauses and the headroom covers the cable both ways, so then
@@ -218,7 +208,7 @@ bool lossless_pfc_overrun_is_lateness(const struct lossless_port *port, unsigned
 	const struct lossless_settings *theirs;
 	const struct lossless_port *peer;
 
-	peer = peer_of(port);
+	peer = lossless_peer(port);
 	if (!peer || READ_ONCE(port->nic.muted) || ours->loss)
 		return false;
 

@@ -44,6 +44,7 @@ static enum lossless_drop admit(struct lossless_port *port, unsigned int prio, s
 {
 	const struct lossless_prio_settings *p = &lossless_config(port)->force.prio[prio];
 
+	lossless_cb(skb)->len = lossless_frame_len(skb);
 	if (unlikely(port->watchdog.dropping & BIT(prio)) && !is_held_back(port, prio, skb))
 		return LOSSLESS_DROP_WATCHDOG;
 	if (unlikely(port->sch->qstats.backlog + skb->len > LOSSLESS_MAX_BACKLOG))
@@ -53,18 +54,39 @@ static enum lossless_drop admit(struct lossless_port *port, unsigned int prio, s
 	return lossless_buffer_charge(port, prio, skb);
 }
 
+/* Admit what is left of a frame that *@prio has no room for, if it can be trimmed. */
+static enum lossless_drop admit_trimmed(struct lossless_port *port, unsigned int *prio,
+					struct sk_buff *skb, enum lossless_drop cause)
+{
+	const struct lossless_settings *settings = &lossless_config(port)->force;
+	struct lossless_queue *full = &port->queue[*prio];
+	int header_prio;
+
+	if (!settings->trim || (cause != LOSSLESS_DROP_LIMIT && cause != LOSSLESS_DROP_POOL))
+		return cause;
+	header_prio = lossless_trim(settings, skb);
+	if (header_prio < 0 || admit(port, header_prio, skb) != LOSSLESS_KEEP)
+		return cause;
+
+	full->trimmed++;
+	*prio = header_prio;
+	return LOSSLESS_KEEP;
+}
+
 int lossless_queue_add(struct lossless_port *port, unsigned int prio, struct sk_buff *skb, u64 now)
 {
-	struct lossless_queue *queue = &port->queue[prio];
+	enum lossless_drop cause = admit(port, prio, skb);
 	struct lossless_cb *cb = lossless_cb(skb);
-	enum lossless_drop cause;
+	struct lossless_queue *queue;
 
-	cb->len = lossless_frame_len(skb);
-	cause = admit(port, prio, skb);
-	if (cause != LOSSLESS_KEEP) {
+	if (unlikely(cause != LOSSLESS_KEEP))
+		cause = admit_trimmed(port, &prio, skb, cause);
+	if (unlikely(cause != LOSSLESS_KEEP)) {
 		lossless_queue_drop(port, prio, skb, cause);
 		return NET_XMIT_DROP;
 	}
+
+	queue = &port->queue[prio];
 	if (lossless_config(port)->force.ecn_at == TC_LOSSLESS_ECN_AT_ENQUEUE)
 		lossless_ecn_mark(port, prio, skb);
 

@@ -27,6 +27,8 @@
 /* In an N:1 incast a pause can last until N senders' full buffers have drained. */
 #define WATCHDOG_FAN_IN		512
 #define WATCHDOG_MIN_DETECT	(200 * NSEC_PER_MSEC)
+/* Two paths can differ by a full buffer on each of the two links they do not share. */
+#define FLOWLET_GAP_XOFFS	2
 
 struct bounds {
 	const char *name;
@@ -46,6 +48,10 @@ static const struct bounds port_bounds[TCA_LOSSLESS_PORT_MAX + 1] = {
 	[TCA_LOSSLESS_PORT_LOSS]	= { "loss", 0, TC_LOSSLESS_ONE },
 	[TCA_LOSSLESS_PORT_CORRECTED]	= { "corrected", 0, TC_LOSSLESS_ONE },
 	[TCA_LOSSLESS_PORT_SEED]	= { "seed", 0, U32_MAX },
+	[TCA_LOSSLESS_PORT_TRIM]	= { "trim", 0, 1 },
+	[TCA_LOSSLESS_PORT_TRIM_DSCP]	= { "trim-dscp", 0, TC_LOSSLESS_DSCPS - 1 },
+	[TCA_LOSSLESS_PORT_BALANCE]	= { "balance", 0, TC_LOSSLESS_BALANCE_GLOBAL },
+	[TCA_LOSSLESS_PORT_FLOWLET_GAP]	= { "flowlet-gap", 0, TC_LOSSLESS_MAX_TIME },
 };
 
 static const struct bounds prio_bounds[TCA_LOSSLESS_PRIO_MAX + 1] = {
@@ -212,6 +218,13 @@ void lossless_settings_resolve(struct lossless_settings *force,
 
 	scale = scale_of(force, dev->mtu);
 	resolve_watchdog(force, &scale);
+	set_default(&force->trim, 0);
+	if (force->trim)
+		set_default(&force->trim_dscp, CNP_DSCP);
+	set_default(&force->balance, TC_LOSSLESS_BALANCE_ECMP);
+	if (force->balance != TC_LOSSLESS_BALANCE_ECMP)
+		set_default(&force->flowlet_gap,
+			    lossless_time_for(FLOWLET_GAP_XOFFS * scale.xoff, force->rate));
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		resolve_prio(force, prio, &scale);
 }
@@ -328,6 +341,10 @@ bool lossless_settings_unwise(const struct lossless_settings *force,
 	if (force->wd_action == TC_LOSSLESS_WD_OFF &&
 	    (is_set(given->wd_detect) || is_set(given->wd_restore)))
 		return complain(message, "detect and restore do nothing while the watchdog is off");
+	if (!force->trim && is_set(force->trim_dscp))
+		return complain(message, "trim-dscp does nothing while trim is off");
+	if (force->balance == TC_LOSSLESS_BALANCE_ECMP && is_set(force->flowlet_gap))
+		return complain(message, "flowlet-gap does nothing while balance is ecmp");
 	return false;
 }
 
@@ -361,7 +378,8 @@ struct lossless_layout lossless_pool_layout(const struct lossless_demand *ports,
 
 	set_default(&pool.size, pool.reserved + ports->lossless + ports->lossy);
 	pool.shared = pool.size - min(pool.size, pool.reserved);
-	/* A pool that cannot keep all its promises must still carry lossy traffic. */
-	pool.lossy = max(pool.shared - min(pool.shared, ports->lossless), pool.shared / 4);
+	/* A pool too small for every XOFF level at once must still carry lossy traffic. */
+	pool.lossy = pool.shared >= ports->lossless ? pool.shared - ports->lossless :
+						      pool.shared / 4;
 	return pool;
 }

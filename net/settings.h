@@ -51,6 +51,10 @@ struct lossless_settings {
 			u64 loss;
 			u64 corrected;
 			u64 seed;
+			u64 trim;
+			u64 trim_dscp;
+			u64 balance;
+			u64 flowlet_gap;
 		};
 		u64 attr[TCA_LOSSLESS_PORT_MAX + 1];
 	};

@@ -48,6 +48,7 @@ static int put_prio(const struct lossless_port *port, unsigned int prio, u64 now
 		[TCA_LOSSLESS_COUNTER_PACKETS]		= queue->packets,
 		[TCA_LOSSLESS_COUNTER_BYTES]		= queue->bytes,
 		[TCA_LOSSLESS_COUNTER_DROPS]		= queue->drops,
+		[TCA_LOSSLESS_COUNTER_TRIMMED]		= queue->trimmed,
 		[TCA_LOSSLESS_COUNTER_ECN_MARKED]	= queue->ecn_marked,
 		[TCA_LOSSLESS_COUNTER_EGRESS_BYTES]	= queue->backlog,
 		[TCA_LOSSLESS_COUNTER_EGRESS_PEAK]	= queue->peak,

@@ -103,6 +103,8 @@ void lossless_switch_leave(struct lossless_port *port)
 	struct lossless_demand demand;
 
 	xa_erase(&sw->accounts, account->id);
+	if (xa_empty(&sw->accounts))
+		lossless_balance_stop(sw, dev_net(lossless_dev(port)));
 	demand = total_demand(sw, NULL, (struct lossless_demand){});
 
 	spin_lock_bh(&sw->lock);

@@ -5,6 +5,13 @@
 
 #include <net/pkt_sched.h>
 
+/*
+ * A trimmed RoCEv2 packet ends with its base transport header, and has this
+ * reserved bit of it set. It has no ICRC, and a UDP checksum of zero.
+ */
+#define LOSSLESS_BTH_TRIM_BYTE	4
+#define LOSSLESS_BTH_TRIMMED	0x01
+
 /* The head of the qdisc's private data. Read the fields with READ_ONCE(). */
 struct lossless_link_info {
 	u64 rate;	/* bytes a second */

@@ -44,6 +44,12 @@ enum tc_lossless_ecn_at {
 	TC_LOSSLESS_ECN_AT_DEQUEUE,
 };
 
+enum tc_lossless_balance {
+	TC_LOSSLESS_BALANCE_ECMP,
+	TC_LOSSLESS_BALANCE_FLOWLET,
+	TC_LOSSLESS_BALANCE_GLOBAL,
+};
+
 enum tc_lossless_wd_action {
 	TC_LOSSLESS_WD_OFF,
 	TC_LOSSLESS_WD_DROP,
@@ -85,6 +91,10 @@ enum {
 	TCA_LOSSLESS_PORT_LOSS,		/* probability that the cable ruins a frame */
 	TCA_LOSSLESS_PORT_CORRECTED,	/* probability of an error that FEC repairs */
 	TCA_LOSSLESS_PORT_SEED,		/* 32 bits; auto: random, and not dumped */
+	TCA_LOSSLESS_PORT_TRIM,		/* 0 or 1 */
+	TCA_LOSSLESS_PORT_TRIM_DSCP,
+	TCA_LOSSLESS_PORT_BALANCE,	/* enum tc_lossless_balance */
+	TCA_LOSSLESS_PORT_FLOWLET_GAP,
 	__TCA_LOSSLESS_PORT_MAX
 };
 
@@ -154,6 +164,7 @@ enum {
 	TCA_LOSSLESS_COUNTER_PACKETS,
 	TCA_LOSSLESS_COUNTER_BYTES,
 	TCA_LOSSLESS_COUNTER_DROPS,		/* any cause */
+	TCA_LOSSLESS_COUNTER_TRIMMED,		/* in place of a drop */
 	TCA_LOSSLESS_COUNTER_ECN_MARKED,
 	TCA_LOSSLESS_COUNTER_EGRESS_BYTES,	/* queued now */
 	TCA_LOSSLESS_COUNTER_EGRESS_PEAK,

@@ -8,6 +8,9 @@
 
 #define TRIAL_TIMEOUT_S 4
 
+/* Under QEMU 7.2, cmpxchg16b can leave junk in the flags, which crashes the guest. */
+#define EMULATED_CPU "Westmere,-cx16"
+
 /* Emulated CPUs are often late, which must not fail the timer checks. */
 #define VM_KERNEL_ARGS "console=ttyS0 no_timer_check tsc=reliable mitigations=off " \
 		       "cryptomgr.notests init_on_alloc=0 audit=0 lsm=capability"
@@ -98,7 +101,7 @@ static void vm_command_line(const struct machine *machine, const char *kernel_ar
 	g_strv_builder_add_many(argv, "qemu-system-x86_64", "-nodefaults", "-no-user-config",
 				"-no-reboot", "-display", "none", "-smp", "2",
 				"-accel", machine->use_kvm ? "kvm" : "tcg",
-				"-cpu", machine->use_kvm ? "host" : "Westmere",
+				"-cpu", machine->use_kvm ? "host" : EMULATED_CPU,
 				"-kernel", kernel, "-initrd", initramfs, "-m", NULL);
 	argv_add_printf(argv, "%luM", machine->options.memory >> 20);
 

@@ -4,6 +4,7 @@
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
+#include "qdisc.h"
 #include "snapshot.h"
 
 struct snapshot *snapshot_new(const struct scenario *scenario)
@@ -186,6 +187,14 @@ bool snapshot_read(struct snapshot *snapshot, const struct fabric *fabric,
 		if (!snapshot_read_node(snapshot, fabric, node, parts, error))
 			return false;
 	return true;
+}
+
+bool snapshot_read_port(struct snapshot *snapshot, const struct fabric *fabric, u32 port,
+			GError **error)
+{
+	return netlink_talk(port_rtnl(fabric, port), qdisc_request(RTM_GETQDISC, NLM_F_ECHO, port),
+			    on_qdisc, snapshot, error) ||
+	       fabric_port_failed(fabric, port, error);
 }
 
 u64 port_total(const struct port_state *port, int counter)

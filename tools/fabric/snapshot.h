@@ -52,6 +52,10 @@ bool snapshot_read(struct snapshot *snapshot, const struct fabric *fabric,
 bool snapshot_read_node(struct snapshot *snapshot, const struct fabric *fabric, u32 node,
 			enum snapshot_parts parts, GError **error);
 
+/* Only the port's qdisc. */
+bool snapshot_read_port(struct snapshot *snapshot, const struct fabric *fabric, u32 port,
+			GError **error);
+
 /* A TCA_LOSSLESS_COUNTER_*, summed over a port's priorities. */
 u64 port_total(const struct port_state *port, int counter);
 

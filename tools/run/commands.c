@@ -14,6 +14,8 @@
 
 #define MAX_OUTPUT	((size_t)1024 * 1024)
 #define SIGNAL_STATUS	128
+/* A server that no client calls would wait for ever. */
+#define USUAL_TIMEOUT_NS (3600 * (u64)NSEC_PER_SEC)
 
 struct child {
 	struct experiment *experiment;
@@ -140,11 +142,21 @@ static bool prepare(struct child *child, GError **error)
 	return true;
 }
 
+static void give_up(void *data)
+{
+	struct experiment *experiment = data;
+
+	experiment_failure(experiment, "commands get an hour, unless the scenario has a timeout");
+	loop_stop(experiment->loop);
+}
+
 static bool start(struct experiment *experiment, void *state, GError **error)
 {
 	const struct scenario *scenario = experiment->scenario;
 	struct commands *commands = state;
 
+	if (scenario->n_commands && !scenario->timeout)
+		loop_at(experiment->loop, USUAL_TIMEOUT_NS, give_up, experiment);
 	commands->children = g_new0(struct child, scenario->n_commands);
 	while (commands->n < scenario->n_commands) {
 		struct child *child = &commands->children[commands->n];

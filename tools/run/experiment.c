@@ -77,6 +77,7 @@ static const struct experiment_part *const parts[] = {
 	&changes_part,
 	&traffic_part,
 	&results_part,
+	&incast_part,
 	&commands_part,
 	&lateness_part,
 };

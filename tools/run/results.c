@@ -71,20 +71,6 @@ static void tally_add(struct tally *tally, const struct transfer *transfer)
 	}
 }
 
-static void set_spread(json_t *object, const char *key, GArray *samples)
-{
-	if (!samples->len)
-		return;
-	samples_sort(samples);
-	json_object_set_new(object, key,
-			    json_pack("{sf sf sf sf sf sf}", "min", samples_percentile(samples, 0),
-				      "mean", samples_mean(samples),
-				      "p50", samples_percentile(samples, 50),
-				      "p95", samples_percentile(samples, 95),
-				      "p99", samples_percentile(samples, 99),
-				      "max", samples_percentile(samples, 100)));
-}
-
 static u64 tally_ns(const struct tally *tally)
 {
 	return tally->goodputs->len ? tally->last - tally->first : 0;
@@ -101,9 +87,9 @@ static void tally_finish(struct tally *tally, json_t *object)
 			    json_real(bits_a_second(tally->bytes, tally_ns(tally))));
 	if (tally->goodputs->len)
 		json_object_set_new(object, "jain", json_real(samples_jain(tally->goodputs)));
-	set_spread(object, "flow_goodput_bps", tally->goodputs);
-	set_spread(object, "fct_ns", tally->fcts);
-	set_spread(object, "slowdown", tally->slowdowns);
+	samples_describe(object, "flow_goodput_bps", tally->goodputs);
+	samples_describe(object, "fct_ns", tally->fcts);
+	samples_describe(object, "slowdown", tally->slowdowns);
 	g_array_unref(tally->goodputs);
 	g_array_unref(tally->fcts);
 	g_array_unref(tally->slowdowns);

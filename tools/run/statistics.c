@@ -38,3 +38,17 @@ double samples_jain(const GArray *samples)
 		squares += g_array_index(samples, double, i) * g_array_index(samples, double, i);
 	return squares ? mean * mean * samples->len / squares : 0;
 }
+
+void samples_describe(json_t *object, const char *key, GArray *samples)
+{
+	if (!samples->len)
+		return;
+	samples_sort(samples);
+	json_object_set_new(object, key,
+			    json_pack("{sf sf sf sf sf sf}", "min", samples_percentile(samples, 0),
+				      "mean", samples_mean(samples),
+				      "p50", samples_percentile(samples, 50),
+				      "p95", samples_percentile(samples, 95),
+				      "p99", samples_percentile(samples, 99),
+				      "max", samples_percentile(samples, 100)));
+}

@@ -87,6 +87,8 @@ static void print_spreads(const json_t *job, FILE *out)
 
 static void print_job(const json_t *job, FILE *out)
 {
+	const json_t *queue = json_object_get(job, "queue_bytes");
+
 	fprintf(out, "\nJob %s: ", text(job, "name"));
 	print_count(out, number(job, "flow_count"), "flow", "flows");
 	fprintf(out, " (%s), %s in %s\n", text(job, "op"), figure_size(number(job, "bytes")).text,
@@ -97,6 +99,9 @@ static void print_job(const json_t *job, FILE *out)
 			figure_rate(number(job, "busbw_bps")).text,
 			figure_rate(number(job, "algbw_bps")).text);
 	print_spreads(job, out);
+	if (queue)
+		fprintf(out, "  queue        median %s, p95 %s, before the receiver\n",
+			figure_size(number(queue, "p50")).text, figure_size(number(queue, "p95")).text);
 	if (json_object_get(job, "lost_bytes"))
 		fprintf(out, "  lost         %s\n", figure_size(number(job, "lost_bytes")).text);
 }

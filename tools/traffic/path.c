@@ -11,6 +11,22 @@
 #define RETH		16
 #define AETH		4
 
+static u64 pause_threshold(const struct scenario *scenario, u32 ingress)
+{
+	const struct node *node = &scenario->nodes[scenario->ports[ingress].node];
+	const struct lossless_prio_settings *prio;
+	struct lossless_settings force;
+
+	port_settings_resolve(&force, &scenario->ports[ingress].settings);
+	prio = &force.prio[force.dscp_prio[scenario->tclass >> 2]];
+	if (!node->is_switch || !prio->pfc)
+		return 0;
+	if (prio->alpha && node->settings.pool != TC_LOSSLESS_AUTO)
+		return MIN(prio->xoff, mul_u64_u64_div_u64(node->settings.pool, prio->alpha,
+							   prio->alpha + TC_LOSSLESS_ONE));
+	return prio->xoff == LOSSLESS_UNLIMITED ? 0 : prio->xoff;
+}
+
 struct path path_find(const struct routes *routes, const struct scenario *scenario, u32 src,
 		      u32 dst)
 {
@@ -26,6 +42,7 @@ struct path path_find(const struct routes *routes, const struct scenario *scenar
 		const u32 ends[] = { out, port_peer(out) };
 
 		path.rate = MIN(path.rate, scenario->ports[out].settings.given->rate);
+		path.threshold = MAX(path.threshold, pause_threshold(scenario, port_peer(out)));
 		for (int way = 0; way < 2; way++) {
 			struct lossless_settings force;
 

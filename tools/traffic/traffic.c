@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides when each flow starts, and notices when none can end. */
 
+#include "arith.h"
 #include "cli/cli.h"
 #include "fabric/progress.h"
 #include "traffic.h"
@@ -20,12 +21,26 @@ static bool is_reliable(const struct transfer *transfer)
 	return transfer->job->op != OP_UDP;
 }
 
+/* A flow should end at its deadline, and not a whole window after it. */
+static bool has_sent_its_time(const struct transfer *transfer)
+{
+	u64 elapsed = loop_now(transfer->traffic->loop) - transfer->start;
+	u64 duration = transfer->flow->duration;
+
+	if (elapsed >= duration)
+		return true;
+	if (!is_reliable(transfer) || transfer->sent == transfer->bytes)
+		return false;
+	return transfer->sent >= (transfer->bytes ?
+				  mul_u64_u64_div_u64(transfer->bytes, duration, elapsed + 1) :
+				  lossless_bytes_in(duration, transfer->path.rate));
+}
+
 u64 transfer_remaining(const struct transfer *transfer)
 {
 	const struct flow *flow = transfer->flow;
 
-	if (flow->duration && transfer->sent &&
-	    loop_now(transfer->traffic->loop) >= transfer->start + flow->duration)
+	if (flow->duration && transfer->sent && has_sent_its_time(transfer))
 		return 0;
 	return flow->bytes ? flow->bytes - transfer->sent : U64_MAX;
 }
@@ -124,8 +139,7 @@ static void check_for_stall(void *data)
 	struct traffic *traffic = data;
 	const struct scenario *scenario = traffic->scenario;
 	u64 now = loop_now(traffic->loop), since = traffic->last_progress;
-	u64 patience = STALL_NS + mul_u64_u64_div_u64(verbs_posted(traffic->verbs), NSEC_PER_SEC,
-						      traffic->slowest_rate);
+	u64 patience = STALL_NS + lossless_time_for(verbs_posted(traffic->verbs), traffic->slowest_rate);
 
 	if (scenario->n_changes)
 		since = MAX(since, scenario->changes[scenario->n_changes - 1].at);

@@ -5,10 +5,10 @@
  */
 
 #include <errno.h>
-#include <linux/time64.h>
 #include <netinet/in.h>
 #include <unistd.h>
 
+#include "arith.h"
 #include "payload.h"
 #include "udp.h"
 
@@ -74,8 +74,7 @@ u32 udp_datagram_size(const struct scenario *scenario, const struct job *job)
 
 static u64 bursts_ns(const struct stream *stream, u64 bursts)
 {
-	return mul_u64_u64_div_u64(bursts * stream->burst * udp_wire_bytes(stream->size),
-				   NSEC_PER_SEC, stream->rate);
+	return lossless_time_for(bursts * stream->burst * udp_wire_bytes(stream->size), stream->rate);
 }
 
 /* A full socket means that the NIC is paused or busy: those datagrams are never sent. */

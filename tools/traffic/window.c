@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 
-#include <linux/time64.h>
-
+#include "arith.h"
 #include "traffic.h"
 #include "window.h"
 
 #define KIB		1024ULL
 #define MIB		(1024 * KIB)
 
-/* Room for queues in the fabric: twice what fills a port to XOFF by default. */
+/* Room for queues in the fabric, unless a switch needs more to reach XOFF. */
 #define QUEUEING_NS	(100 * NSEC_PER_USEC)
 /* The largest fabrics make do with less. */
 #define QUEUEING_BUDGET	(2048 * MIB)
@@ -23,21 +22,19 @@
 #define QP_PAIR_MEMORY	(96 * KIB)
 #define RESULT_MEMORY	(2 * KIB)
 
-static u64 bytes_in(u64 ns, u64 rate)
-{
-	return mul_u64_u64_div_u64(ns, rate, NSEC_PER_SEC);
-}
-
 static u64 whole_window(const struct scenario *scenario, const struct path *path)
 {
-	return bytes_in(path->delay[0] + path->delay[1], path->rate) +
-	       MIN(bytes_in(QUEUEING_NS, path->rate), QUEUEING_BUDGET / scenario->n_hosts);
+	u64 queueing = MAX(lossless_bytes_in(QUEUEING_NS, path->rate), path->threshold * 3 / 2);
+
+	return lossless_bytes_in(path->delay[0] + path->delay[1], path->rate) +
+	       MIN(queueing, QUEUEING_BUDGET / scenario->n_hosts);
 }
 
 static u64 batch_for(u64 window, const struct job *job, const struct path *path)
 {
-	u64 least = CLAMP(bytes_in(SMALL_BATCH_NS, path->rate), SMALLEST_BATCH, SMALL_BATCH);
-	u64 batch = BIT(g_bit_nth_msf(CLAMP(window, least, LARGEST_BATCH), -1));
+	u64 least = CLAMP(lossless_bytes_in(SMALL_BATCH_NS, path->rate), SMALLEST_BATCH, SMALL_BATCH);
+	u64 most = CLAMP(lossless_bytes_in(QUEUEING_NS, path->rate), least, LARGEST_BATCH);
+	u64 batch = BIT(g_bit_nth_msf(CLAMP(window, least, most), -1));
 
 	if (!job->message)
 		return batch;

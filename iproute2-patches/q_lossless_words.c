@@ -47,7 +47,7 @@ const struct lossless_word lossless_port_words[] = {
 	{ "delay", "delay", TCA_LOSSLESS_PORT_DELAY, LOSSLESS_TIME, .max = TC_LOSSLESS_MAX_DELAY },
 	{ "cable", NULL, TCA_LOSSLESS_PORT_DELAY, LOSSLESS_LENGTH, .max = TC_LOSSLESS_MAX_DELAY },
 	{ "trust", "trust", TCA_LOSSLESS_PORT_TRUST, CHOICE(trust_names) },
-	{ "ecn-at", "ecn_at", TCA_LOSSLESS_PORT_ECN_AT, CHOICE(ecn_at_names), .quiet = true },
+	{ "ecn-at", "ecn_at", TCA_LOSSLESS_PORT_ECN_AT, CHOICE(ecn_at_names) },
 	{ "rx-rate", "rx_rate", TCA_LOSSLESS_PORT_RX_RATE, RATE, .zero = "0bit" },
 	{ "storm-prevention", "storm_prevention", TCA_LOSSLESS_PORT_STORM_TIME, PERIOD,
 	  .zero = "off", .quiet = true },

@@ -27,7 +27,11 @@ static bool set_ce(struct sk_buff *skb)
 	return IP6_ECN_set_ce(skb, (struct ipv6hdr *)(skb->data + offset));
 }
 
-/* @skb is joining the queue or has left it, and is not part of its depth. */
+/*
+ * As in RED, the depth is sampled as each frame joins the queue. The mark goes
+ * on that frame, or on the next to leave, which tells the sender a whole queue
+ * sooner.
+ */
 void lossless_ecn_mark(struct lossless_port *port, unsigned int prio, struct sk_buff *skb)
 {
 	const struct lossless_prio_settings *p = &lossless_config(port)->force.prio[prio];
@@ -36,11 +40,10 @@ void lossless_ecn_mark(struct lossless_port *port, unsigned int prio, struct sk_
 
 	if (!p->ecn || lossless_cb(skb)->charge == LOSSLESS_OWN)
 		return;
-	probability = lossless_mark_probability(queue->backlog, p->ecn_min, p->ecn_max,
-						p->ecn_prob);
+	probability = lossless_mark_probability(queue->depth, p->ecn_min, p->ecn_max, p->ecn_prob);
 	if (!lossless_chance(port, probability) || !set_ce(skb))
 		return;
 
 	queue->ecn_marked++;
-	trace_lossless_mark(port, prio, queue->backlog);
+	trace_lossless_mark(port, prio, queue->depth);
 }

@@ -44,6 +44,7 @@ struct lossless_config {
 struct lossless_queue {
 	struct sk_buff_head frames;
 	u32 backlog;		/* bytes */
+	u32 depth;		/* the backlog that the latest frame found */
 	u32 peak;
 	u64 service;		/* weighted bytes sent: see ets.c */
 	u64 waiting_since;	/* since when it has had frames */

@@ -87,6 +87,7 @@ int lossless_queue_add(struct lossless_port *port, unsigned int prio, struct sk_
 	}
 
 	queue = &port->queue[prio];
+	queue->depth = queue->backlog;
 	if (lossless_config(port)->force.ecn_at == TC_LOSSLESS_ECN_AT_ENQUEUE)
 		lossless_ecn_mark(port, prio, skb);
 

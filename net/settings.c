@@ -211,7 +211,7 @@ void lossless_settings_resolve(struct lossless_settings *force,
 	set_default(&force->rate, clamp(dev->rate, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE));
 	set_default(&force->delay, (u64)DEFAULT_CABLE_METRES * TC_LOSSLESS_NS_PER_METRE);
 	set_default(&force->trust, TC_LOSSLESS_TRUST_DSCP);
-	set_default(&force->ecn_at, TC_LOSSLESS_ECN_AT_ENQUEUE);
+	set_default(&force->ecn_at, TC_LOSSLESS_ECN_AT_DEQUEUE);
 	set_default(&force->storm_time, 0);
 	set_default(&force->loss, 0);
 	set_default(&force->corrected, 0);

@@ -36,9 +36,10 @@ TARGETS += $(GUEST)/agent $(GUEST)/vm/stamp $(GUEST)/vm/initramfs
 
 # A link to the cached kernel, which is also the tree that its modules are built against.
 SIM_KERNEL := $(abspath $(BUILD))/sim-kernel
-PACKAGES += flex bison bc
+SIM_INPUTS := build-kernel.sh config kernel kernel/* patches patches/*
+PACKAGES += flex bison bc libibverbs-dev
 
-$(SIM_KERNEL).stamp: $(wildcard tools/guest/sim/* tools/guest/sim/*/*) $(DEBIAN_KERNEL)/release
+$(SIM_KERNEL).stamp: $(wildcard $(SIM_INPUTS:%=tools/guest/sim/%)) $(DEBIAN_KERNEL)/release
 	+$(Q)dir=$$(tools/guest/sim/build-kernel.sh $(KERNELS)) && ln -sfn "$$dir" $(SIM_KERNEL)
 	$(Q)touch $@
 
@@ -51,4 +52,10 @@ $(GUEST)/sim/stamp: $(BUILD)/modules/sim/stamp tools/guest/index-modules.sh
 	$(Q)ln -sf $(SIM_KERNEL)/linux $(@D)/kernel
 	$(Q)touch $@
 
-TARGETS += $(GUEST)/sim/stamp
+$(GUEST)/sim/poll-hint.so: tools/guest/sim/poll-hint.c tools/guest/sim/kernel/hooks.h \
+			   | $(BUILD)/packages.stamp
+	$(call say,CC,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(USER_CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,noseparate-code -o $@ $<
+
+TARGETS += $(GUEST)/sim/stamp $(GUEST)/sim/poll-hint.so

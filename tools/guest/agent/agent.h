@@ -6,6 +6,9 @@
 
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
+/* A link, since LD_PRELOAD cannot hold a path with a space in it. */
+#define POLL_HINT_LIBRARY "/run/guest/poll-hint.so"
+
 struct agent {
 	int channel;
 	char *engine;

@@ -14,6 +14,14 @@
 #define EXIT_CANNOT_EXECUTE	126
 #define EXIT_NOT_FOUND		127
 
+static void preload_poll_hint(void)
+{
+	g_autofree char *preload = g_strjoin(":", POLL_HINT_LIBRARY, g_getenv("LD_PRELOAD"), NULL);
+
+	g_setenv("LD_PRELOAD", preload, TRUE);
+	g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", FALSE);
+}
+
 static void set_environment(const struct agent *agent, GStrv host)
 {
 	g_autofree char *path = NULL;
@@ -24,6 +32,8 @@ static void set_environment(const struct agent *agent, GStrv host)
 	path = g_strjoin(":", g_getenv("PATH") ?: SYSTEM_PATH, "/usr/sbin:/sbin", NULL);
 	g_setenv("PATH", path, TRUE);
 	g_setenv(GUEST_ENGINE_VARIABLE, agent->engine, TRUE);
+	if (agent_in_sim(agent))
+		preload_poll_hint();
 
 	temporary = g_getenv("TMPDIR");
 	if (temporary && access(temporary, W_OK))

@@ -71,6 +71,7 @@ static gboolean mount_libraries(const struct agent *agent, GError **error)
 	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *own = g_path_get_dirname(program);
 	g_autofree char *plugin = g_build_filename(own, "../tc/q_lossless.so", NULL);
+	g_autofree char *hint = g_build_filename(own, "sim/poll-hint.so", NULL);
 	g_autofree char *modules = NULL;
 	g_autofree char *link = NULL;
 	struct utsname kernel;
@@ -78,7 +79,7 @@ static gboolean mount_libraries(const struct agent *agent, GError **error)
 	uname(&kernel);
 	modules = g_build_filename(own, agent->engine, "lib/modules", kernel.release, NULL);
 	link = g_build_filename(STATE "/lib/modules", kernel.release, NULL);
-	return link_at(modules, link, error) &&
+	return link_at(modules, link, error) && link_at(hint, POLL_HINT_LIBRARY, error) &&
 	       link_at(plugin, STATE "/lib/" TC_PLUGINS "/q_lossless.so", error) &&
 	       mount_at("lib", "/usr/lib", "overlay", "lowerdir=" STATE "/lib:/usr/lib", error);
 }

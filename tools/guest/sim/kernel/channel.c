@@ -40,13 +40,13 @@ bool channel_keep_pace(u64 sleep_ns)
 	if (target - virtual_mark < PACE_NS && ++events % PACE_EVENTS)
 		return false;
 
-	ahead = (target - virtual_mark) - (os_nsecs() - host_mark);
+	ahead = (target - virtual_mark) - (host_now() - host_mark);
 	if (host_readable(HOST_CHANNEL_FD, max(ahead, 0))) {
 		wake_up_interruptible(&listeners);
 		return need_resched();
 	}
 	virtual_mark = target;
-	host_mark = os_nsecs();
+	host_mark = host_now();
 	return false;
 }
 
@@ -71,7 +71,7 @@ static ssize_t channel_read(struct file *file, char __user *to, size_t size, lof
 	/* Time spent stopped is no time to catch up on. */
 	if (!host_readable(HOST_CHANNEL_FD, 0) && host_readable(HOST_CHANNEL_FD, -1)) {
 		virtual_mark = ktime_get();
-		host_mark = os_nsecs();
+		host_mark = host_now();
 	}
 	return read_from(HOST_CHANNEL_FD, to, size);
 }

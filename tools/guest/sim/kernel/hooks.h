@@ -10,6 +10,9 @@
 #ifndef SIM_HOOKS_H
 #define SIM_HOOKS_H
 
+/* A system call: the caller spins on empty completion queues. */
+#define SIM_CALL_AWAIT_COMPLETION 0x51aa
+
 #define SIM_SITES 8
 
 struct uml_pt_regs;
@@ -24,7 +27,15 @@ struct sim_thread {
 	unsigned int next_site;
 	unsigned int suspicion;
 	long long polling_since;
-	long long stopped_at;
+	long long call_start;
+
+	/* completion.c */
+	struct sim_completion_wait {
+		long long since;
+		unsigned int clock_reads;
+		int timed_out;		/* no queue moved during its last sleep */
+		int looks_elsewhere;
+	} completion;
 
 	/* spin.c */
 	int verdict;
@@ -39,6 +50,7 @@ int sim_wait(struct sim_thread *thread, int pid, int *status);
 
 /* Why it stopped. The last returns whether the fault was a read of the TSC, now done. */
 void sim_preempted(struct sim_thread *thread);
+void sim_syscall_start(struct sim_thread *thread, struct uml_pt_regs *regs);
 void sim_syscall_done(struct sim_thread *thread, struct uml_pt_regs *regs);
 int sim_read_tsc(struct sim_thread *thread, struct uml_pt_regs *regs);
 

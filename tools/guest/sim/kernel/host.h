@@ -9,6 +9,14 @@
 #define HOST_NOTICE_FD	4
 
 void host_init(void);
+long long host_now(void);
+
+/*
+ * The kernel and its processes take turns, which is quickest on one CPU. Call the second
+ * when the kernel runs alone: it lets the host move us now and then.
+ */
+void host_share_cpu(int pid);
+void host_review_cpu(void);
 
 /* As waitpid(), but returns 0 after @timeout_ns. A negative one is no limit. */
 int host_wait(int pid, int *status, long long timeout_ns);

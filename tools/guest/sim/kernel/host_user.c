@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,11 +17,21 @@
 
 #include "host.h"
 
+#define CALLS_PER_REVIEW 1024
+
 static sigset_t child_stopped;
+static cpu_set_t allowed_cpus, our_cpu;
+static int pinned, pinned_pid;
 
 static struct timespec to_timespec(long long ns)
 {
 	return (struct timespec){ ns / UM_NSEC_PER_SEC, ns % UM_NSEC_PER_SEC };
+}
+
+/* The guest kernel has a function with the C library's name for this. */
+static long set_cpus(int pid, const cpu_set_t *cpus)
+{
+	return syscall(SYS_sched_setaffinity, pid, sizeof(*cpus), cpus);
 }
 
 void host_init(void)
@@ -28,6 +40,43 @@ void host_init(void)
 	sigaddset(&child_stopped, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &child_stopped, NULL);
 	prctl(PR_SET_TIMERSLACK, 1);
+	syscall(SYS_sched_getaffinity, 0, sizeof(allowed_cpus), &allowed_cpus);
+
+	/* For our children. If only they had it, each switch would write a control register. */
+	prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
+}
+
+long long host_now(void)
+{
+	struct timespec now;
+
+	/* The C library would read the TSC. */
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	return now.tv_sec * UM_NSEC_PER_SEC + now.tv_nsec;
+}
+
+void host_review_cpu(void)
+{
+	static unsigned int calls;
+
+	if (pinned && ++calls % CALLS_PER_REVIEW == 0) {
+		set_cpus(0, &allowed_cpus);
+		pinned = 0;
+	}
+}
+
+void host_share_cpu(int pid)
+{
+	if (!pinned) {
+		CPU_ZERO(&our_cpu);
+		CPU_SET(sched_getcpu(), &our_cpu);
+		pinned = !set_cpus(0, &our_cpu);
+		pinned_pid = 0;
+	}
+	if (pid != pinned_pid)
+		set_cpus(pid, &our_cpu);
+	pinned_pid = pid;
+	host_review_cpu();
 }
 
 int host_wait(int pid, int *status, long long timeout_ns)

@@ -3,11 +3,9 @@
  * Programs that wait by asking again: for the time, or for something that is not ready.
  *
  * Every call is free until a thread is seen to go round such a loop. From then on each
- * one sleeps for a small part of the wait so far, so that a wait of any length takes
- * few calls and ends at most that part late.
+ * one sleeps a little.
  */
 
-#include <linux/hrtimer.h>
 #include <linux/jhash.h>
 #include <linux/sched.h>
 #include <asm/unistd.h>
@@ -20,9 +18,6 @@
 #define SUSPICION_SAME_STATE	(SUSPICION_LIMIT / 8)
 #define STACK_BYTES		256
 
-#define LATENESS_SHIFT		6
-#define MAX_STEP_NS		(100 * NSEC_PER_MSEC)
-#define FINE_STEP_NS		10
 #define COARSE_STEP_NS		NSEC_PER_USEC
 
 /* A loop of calls that succeed, such as reading a counter, shows only by its length. */
@@ -30,12 +25,6 @@
 #define CALLS_PER_FORK		1000
 #define BUSY_STEP_NS		NSEC_PER_MSEC
 #define MAX_BUSY_DOUBLINGS	10
-
-void sleep_for(ktime_t time)
-{
-	set_current_state(TASK_INTERRUPTIBLE);
-	schedule_hrtimeout(&time, HRTIMER_MODE_REL);
-}
 
 void forget_polls(struct sim_thread *thread)
 {
@@ -51,31 +40,38 @@ static u32 hash_state(const struct uml_pt_regs *regs)
 	return jhash2(stack, ARRAY_SIZE(stack), jhash(regs->gp, sizeof(regs->gp), 0));
 }
 
+/* The latest of the thread's last few polls that was made from @place. */
+static const struct sim_site *find_site(const struct sim_thread *thread, u32 place)
+{
+	for (unsigned int age = 1; age <= SIM_SITES; age++) {
+		const struct sim_site *site = &thread->sites[(thread->next_site - age) % SIM_SITES];
+
+		if (site->place == place)
+			return site;
+	}
+	return NULL;
+}
+
 /* @detail tells apart the calls that a wrapper makes from one instruction. */
 static void note_poll(struct sim_thread *thread, const struct uml_pt_regs *regs, u32 detail,
 		      s64 min_step)
 {
-	struct sim_site seen = { jhash_3words(UPT_IP(regs), UPT_SP(regs), detail, 0) };
-	struct sim_site *site = thread->sites;
-	ktime_t now = ktime_get();
-
-	seen.state = hash_state(regs);
-	while (site < thread->sites + SIM_SITES && site->place != seen.place)
-		site++;
-	if (site == thread->sites + SIM_SITES) {
-		if (thread->suspicion >= SUSPICION_LIMIT)
-			forget_polls(thread);
-		thread->sites[thread->next_site++ % SIM_SITES] = seen;
-		return;
-	}
+	struct sim_site seen = {
+		.place = jhash_3words(UPT_IP(regs), UPT_SP(regs), detail, 0),
+		.state = hash_state(regs),
+	};
+	const struct sim_site *before = find_site(thread, seen.place);
 
 	if (thread->suspicion < SUSPICION_LIMIT) {
-		thread->suspicion += site->state == seen.state ? SUSPICION_SAME_STATE : 1;
-		thread->polling_since = now;
-		*site = seen;
-		return;
+		if (before)
+			thread->suspicion += before->state == seen.state ? SUSPICION_SAME_STATE : 1;
+		thread->polling_since = ktime_get();
+	} else if (before) {
+		sleep_for(fine_step(ktime_get() - thread->polling_since, min_step));
+	} else {
+		forget_polls(thread);
 	}
-	sleep_for(clamp((now - thread->polling_since) >> LATENESS_SHIFT, min_step, MAX_STEP_NS));
+	thread->sites[thread->next_site++ % SIM_SITES] = seen;
 }
 
 static void note_call(unsigned int weight)
@@ -115,6 +111,7 @@ int sim_read_tsc(struct sim_thread *thread, struct uml_pt_regs *regs)
 		return false;
 	}
 
+	thread->completion.clock_reads++;
 	note_poll(thread, regs, 0, FINE_STEP_NS);
 	note_call(1);
 	now = ktime_get_raw_ns();
@@ -123,8 +120,8 @@ int sim_read_tsc(struct sim_thread *thread, struct uml_pt_regs *regs)
 	return true;
 }
 
-/* The least that a loop of this call should sleep, or 0 if the call got something done. */
-static s64 poll_step(long call, long result)
+/* The least that a loop of this call should sleep, or 0 if it does not read the clock. */
+static s64 clock_step(long call)
 {
 	switch (call) {
 	case __NR_clock_gettime:
@@ -134,6 +131,14 @@ static s64 poll_step(long call, long result)
 	case __NR_times:
 	case __NR_getrusage:
 		return COARSE_STEP_NS;
+	default:
+		return 0;
+	}
+}
+
+static bool found_nothing(long call, long result)
+{
+	switch (call) {
 	case __NR_sched_yield:
 	case __NR_poll:
 	case __NR_ppoll:
@@ -143,22 +148,36 @@ static s64 poll_step(long call, long result)
 	case __NR_epoll_pwait:
 	case __NR_epoll_pwait2:
 	case __NR_wait4:
-		return result <= 0 ? FINE_STEP_NS : 0;
+		return !result;
 	default:
-		return result == -EAGAIN ? FINE_STEP_NS : 0;
+		return result == -EAGAIN;
 	}
+}
+
+/* A clock is read after the sleep, so that the time it gives is still true. */
+void sim_syscall_start(struct sim_thread *thread, struct uml_pt_regs *regs)
+{
+	s64 step = clock_step(regs->gp[HOST_ORIG_AX]);
+
+	if (step) {
+		thread->completion.clock_reads++;
+		note_poll(thread, regs, UPT_DI(regs) + UPT_SI(regs), step);
+	}
+	thread->call_start = ktime_get();
 }
 
 void sim_syscall_done(struct sim_thread *thread, struct uml_pt_regs *regs)
 {
 	long call = UPT_SYSCALL_NR(regs);
-	s64 step = poll_step(call, UPT_AX(regs));
 
-	/* A call that has slept is no part of a spin. */
-	if (step && ktime_get() == thread->stopped_at) {
-		note_poll(thread, regs, UPT_DI(regs) + UPT_SI(regs), step);
-	} else {
+	if (call == SIM_CALL_AWAIT_COMPLETION) {
 		forget_polls(thread);
+		await_completion(thread);
+	} else if (found_nothing(call, UPT_AX(regs)) && ktime_get() == thread->call_start) {
+		note_poll(thread, regs, UPT_DI(regs) + UPT_SI(regs), FINE_STEP_NS);
+	} else if (!clock_step(call)) {
+		forget_polls(thread);
+		leave_completion_wait(thread);
 		made_progress = true;
 	}
 	note_call(call == __NR_execve || call == __NR_clone ? CALLS_PER_FORK : 1);

@@ -120,7 +120,8 @@ static bool lap_changed_nothing(int pid)
 	static unsigned long fp[FP_SIZE];
 
 	get_fp_registers(pid, fp);
-	return !lap.overflowed && !watches_changed(&lap.touched) && !memcmp(fp, lap.fp, sizeof(fp));
+	return !lap.overflowed && !watches_changed(lap.touched.at, lap.touched.count) &&
+	       !memcmp(fp, lap.fp, sizeof(fp));
 }
 
 static enum verdict bring_to_rest(int pid, int *status, struct watches *watches)

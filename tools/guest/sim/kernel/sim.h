@@ -8,7 +8,16 @@
 #include "hooks.h"
 #include "host.h"
 
-#define MAX_WATCHED 64
+#define MAX_WATCHED	64
+
+#define FINE_STEP_NS	10
+#define MAX_STEP_NS	(100 * NSEC_PER_MSEC)
+
+/* Sleeping for 1/64 of the wait so far, a wait takes few steps and ends that much late. */
+static inline ktime_t fine_step(ktime_t waited, ktime_t least)
+{
+	return clamp(waited >> 6, least, MAX_STEP_NS);
+}
 
 /* A word of user memory, at its kernel address, and what it held. */
 struct watch {
@@ -20,14 +29,6 @@ struct watches {
 	unsigned int count;
 	struct watch at[MAX_WATCHED];
 };
-
-static inline bool watches_changed(const struct watches *watches)
-{
-	for (unsigned int i = 0; i < watches->count; i++)
-		if (*watches->at[i].word != watches->at[i].value)
-			return true;
-	return false;
-}
 
 enum verdict {
 	VERDICT_WORKING,
@@ -53,8 +54,16 @@ bool channel_keep_pace(u64 sleep_ns);
 /* stuck.c */
 extern bool made_progress;
 
-/* poll.c */
+/* sleep.c. The last returns whether a word changed. */
+bool watches_changed(const struct watch *watches, unsigned int count);
 void sleep_for(ktime_t time);
+bool sleep_on_watches(struct watch *watches, unsigned int count, ktime_t limit);
+
+/* completion.c */
+void await_completion(struct sim_thread *thread);
+void leave_completion_wait(struct sim_thread *thread);
+
+/* poll.c */
 void forget_polls(struct sim_thread *thread);
 
 #endif

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Programs that wait without entering the kernel: on a completion queue, or on memory. */
+/* Programs that wait without entering the kernel: by spinning on memory. */
 
-#include <linux/init.h>
-#include <linux/list.h>
-#include <linux/mm.h>
 #include <linux/sched.h>
 #include <os.h>
 
@@ -13,11 +10,11 @@
  * How long a thread runs, by the host's clock, before we probe it. Each probe that
  * finds it working doubles the wait, so that computing is slowed by a tenth at most.
  */
-#define FIRST_QUANTUM_NS	(4 * NSEC_PER_MSEC)
-#define SPINNER_QUANTUM_NS	(20 * NSEC_PER_USEC)
+#define FIRST_QUANTUM_NS	(20 * NSEC_PER_MSEC)
+#define SPINNER_QUANTUM_NS	(50 * NSEC_PER_USEC)
 #define MAX_QUANTUM_NS		(500 * NSEC_PER_MSEC)
 #define MIN_STEPS		512
-#define NS_PER_STEP		(50 * NSEC_PER_USEC)
+#define NS_PER_STEP		(100 * NSEC_PER_USEC)
 
 /* A loop that we cannot make out gets this much of the host's CPU for each step of time. */
 #define LONG_RUN_NS		(5 * NSEC_PER_SEC)
@@ -32,13 +29,6 @@
 #define STATUS_PREEMPTED	(SIGALRM << 8 | 0x7f)
 #define VERDICT_LONG_RUN	(-1)
 
-struct spinner {
-	struct list_head list;
-	struct task_struct *task;
-	struct watches watches;
-};
-
-static LIST_HEAD(spinners);
 /* From sim_wait() to sim_preempted(), between which nothing else runs. */
 static struct watches found;
 
@@ -64,7 +54,7 @@ int sim_wait(struct sim_thread *thread, int pid, int *status)
 	u64 quantum = thread->has_spun ? SPINNER_QUANTUM_NS : FIRST_QUANTUM_NS;
 	int stopped;
 
-	thread->stopped_at = ktime_get();
+	host_share_cpu(pid);
 	thread->verdict = VERDICT_TRAPPED;
 	stopped = wait_and_probe(thread, pid, status,
 				 min(quantum << min(thread->misses, 16), MAX_QUANTUM_NS));
@@ -84,18 +74,13 @@ int sim_wait(struct sim_thread *thread, int pid, int *status)
 }
 
 /* Returns whether a watched word changed. */
-static bool sleep_on_watches(ktime_t limit)
+static bool sleep_on_found(struct sim_thread *thread, ktime_t limit)
 {
-	struct spinner spinner = { .task = current, .watches = found };
+	struct watches watches = found;
 
-	/* A spinner's own locks may differ now from when it first touched them. */
-	for (unsigned int i = 0; i < found.count; i++)
-		spinner.watches.at[i].value = *found.at[i].word;
-
-	list_add_tail(&spinner.list, &spinners);
-	sleep_for(limit);
-	list_del(&spinner.list);
-	return watches_changed(&spinner.watches);
+	thread->has_spun = true;
+	forget_polls(thread);
+	return sleep_on_watches(watches.at, watches.count, limit);
 }
 
 static void yield_long_run(struct sim_thread *thread)
@@ -117,39 +102,16 @@ void sim_preempted(struct sim_thread *thread)
 {
 	u64 limit;
 
-	if (thread->verdict == VERDICT_FIXED || thread->verdict == VERDICT_COUNTING) {
-		thread->has_spun = true;
-		forget_polls(thread);
-	}
-
 	switch (thread->verdict) {
 	case VERDICT_FIXED:
-		sleep_on_watches(FIXED_SLEEP_NS);
+		sleep_on_found(thread, FIXED_SLEEP_NS);
 		break;
 	case VERDICT_COUNTING:
 		limit = min(COUNTING_SLEEP_NS << min(thread->idle_rounds, 20), FIXED_SLEEP_NS);
-		thread->idle_rounds = sleep_on_watches(limit) ? 0 : thread->idle_rounds + 1;
+		thread->idle_rounds = sleep_on_found(thread, limit) ? 0 : thread->idle_rounds + 1;
 		break;
 	case VERDICT_LONG_RUN:
 		yield_long_run(thread);
 		break;
 	}
 }
-
-int sim_idle(unsigned long long ns)
-{
-	struct spinner *spinner;
-	bool woken = false;
-
-	list_for_each_entry(spinner, &spinners, list)
-		if (watches_changed(&spinner->watches))
-			woken |= wake_up_process(spinner->task);
-	return woken || channel_keep_pace(ns);
-}
-
-static int __init spin_init(void)
-{
-	host_init();
-	return 0;
-}
-core_initcall(spin_init);

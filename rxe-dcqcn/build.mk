@@ -21,7 +21,7 @@ $(BUILD)/baseline/%/rdma_rxe.ko: $(firstword $(RXE_PATCHES)) | $(BUILD)/modules/
 	+$(Q)$(MAKE) $(KBUILD_$*) M=$(abspath $(@D)) CONFIG_RDMA_RXE=m modules
 
 PACKAGES += libibverbs-dev ibverbs-providers
-TEST_PACKAGES += ibverbs-utils rdmacm-utils perftest python3-scapy tshark
+TEST_PACKAGES += mount util-linux ibverbs-utils rdmacm-utils perftest python3-scapy tshark
 UNIT_SOURCES += $(addprefix rxe-dcqcn/,rxe_cc_param.c rxe_dcqcn_profile.c rxe_dcqcn_rp.c)
 
 RXE_FLOWS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/rxe_flows/*.c))

@@ -17,7 +17,7 @@ declare -A incast
 # incast_fabric SENDERS
 incast_fabric()
 {
-	require ib_write_bw rxe_goodput ss
+	require ib_write_bw rxe_goodput
 	star $(($1 + 1))
 	apply
 	add_nics
@@ -26,7 +26,7 @@ incast_fabric()
 # incast_mode lossy|pfc|dcqcn
 incast_mode()
 {
-	local -A words=([lossy]="prio-pfc all:off prio 3 ecn off limit 100kb" [pfc]="prio 3 ecn off")
+	local -A words=([lossy]="prio-pfc all:off prio 3 ecn off" [pfc]="prio 3 ecn off")
 	local algorithm=none
 
 	[[ $1 == dcqcn ]] && algorithm=dcqcn
@@ -43,7 +43,7 @@ incast_start()
 	for host in "${hosts[@]:1}"; do
 		incast_perftest h1 "$host"
 	done
-	wait_for 60 is_listening h1 $((${#hosts[@]} - 1)) || bail_out "ib_write_bw did not start"
+	wait_for 60 are_listening "${perftests[@]}" || bail_out "ib_write_bw did not start"
 	for host in "${hosts[@]:1}"; do
 		incast_perftest "$host" "$host" "${address[h1]}"
 	done

@@ -12,72 +12,89 @@
 # shellcheck disable=SC2034 # for the scripts that source this
 source "${BASH_SOURCE[0]%/*}/selftest.sh"
 
-declare -A nic flow
+declare -A nic flow sysfs
 hosts=()
 
 # Of a full packet at a path MTU of 1024 over IPv4: its payload, and all it takes of the wire.
 PAYLOAD=1024
 WIRE=1106
 
-# add_nics: an rxe device on every host's eth0.
+# add_nics: an rxe device on every host's eth0. ${sysfs[HOST]} is its directory.
 add_nics()
 {
 	local node
 
-	require rdma
+	require rdma nsenter mount umount
 	hosts=()
+	# After the namespaces are deleted.
+	deferred+=(forget_nics)
 	for node in "${nodes[@]}"; do
-		[[ $node == h* ]] || continue
-		hosts+=("$node")
-		on "$node" rdma link add "$NS$node" type rxe netdev eth0 || bail_out "no rxe on $node"
+		[[ $node == h* ]] && hosts+=("$node")
 	done
-	# The next case uses the same names, and a namespace takes its device along only later.
-	defer remove_nics
+	mkdir "${hosts[@]/#/$scratch/sys.}"
+	for node in "${hosts[@]}"; do
+		add_nic "$node" || bail_out "no rxe on $node"
+	done
 }
 
-remove_nics()
+# In exclusive mode only the namespace's own sysfs shows the device.
+add_nic()
 {
-	local host
+	local enter=(nsenter "--net=/run/netns/$NS$1") path=class/infiniband/$NS$1
 
-	for host in "${hosts[@]}"; do
-		on "$host" rdma link delete "$NS$host" 2>/dev/null
-	done
-	return 0
+	"${enter[@]}" rdma link add "$NS$1" type rxe netdev eth0 || return
+	sysfs[$1]=/sys/$path
+	[[ -d /sys/$path ]] && return
+	sysfs[$1]=$scratch/sys.$1/$path
+	"${enter[@]}" mount -n -t sysfs sysfs "$scratch/sys.$1"
+}
+
+# A namespace takes its device along only later, so the next fabric needs other names.
+forget_nics()
+{
+	umount -qn "${hosts[@]/#/$scratch/sys.}"
+	rmdir "${hosts[@]/#/$scratch/sys.}"
+	NS=lossless$$-$((++fabrics))-
 }
 
 # set_cc HOST|all NAME=VALUE...
 set_cc()
 {
-	local host list=("$1")
+	local host setting list=("$1")
 
 	[[ $1 == all ]] && list=("${hosts[@]}")
 	for host in "${list[@]}"; do
-		# shellcheck disable=SC2016 # for the inner shell
-		on "$host" sh -ec 'for s; do echo "${s#*=}" >"$0/${s%%=*}"; done' \
-			"/sys/class/infiniband/$NS$host/cc" "${@:2}" || return
+		for setting in "${@:2}"; do
+			echo "${setting#*=}" >"${sysfs[$host]}/cc/${setting%%=*}" || return
+		done
 	done
 }
 
-# cc HOST NAME: print it.
-cc()
+# expect_cc HOST NAME=VALUE...
+expect_cc()
 {
-	on "$1" cat "/sys/class/infiniband/$NS$1/cc/$2"
+	local setting
+
+	for setting in "${@:2}"; do
+		expect_same "${setting%%=*}" "$(<"${sysfs[$1]}/cc/${setting%%=*}")" "${setting#*=}"
+	done
 }
 
 # read_nics [HOST...]: all of them, unless told. ${nic[all.NAME]} is the sum over those read.
 read_nics()
 {
-	local host words i list=("$@")
+	local host file name value list=("$@")
 
 	(($#)) || list=("${hosts[@]}")
 	nic=()
-	# The core keeps counters for 10 ms.
-	nap 0.011
+	# The core keeps counters for 10 ms, in jiffies.
+	nap 0.02
 	for host in "${list[@]}"; do
-		read -rd '' -a words < <(on "$host" rdma statistic show link "$NS$host/1")
-		for ((i = 2; i < ${#words[@]}; i += 2)); do
-			nic[$host.${words[i]}]=${words[i + 1]}
-			nic[all.${words[i]}]=$((${nic[all.${words[i]}]:-0} + words[i + 1]))
+		for file in "${sysfs[$host]}"/ports/1/hw_counters/{[nr]p_*,*_pkts,*_err,out_of*}; do
+			name=${file##*/}
+			read -r value <"$file"
+			nic[$host.$name]=$value
+			nic[all.$name]=$((${nic[all.$name]:-0} + value))
 		done
 	done
 }
@@ -161,11 +178,14 @@ jain()
 	jain=$((squares ? sum * sum * 1000 / ($# * squares) : 0))
 }
 
-# is_listening HOST COUNT: on that many TCP ports.
-is_listening()
+# are_listening PID...: their namespace has as many listening TCP sockets.
+are_listening()
 {
-	local sockets
+	local state count=0
 
-	mapfile -t sockets < <(on "$1" ss -Hltn)
-	((${#sockets[@]} >= $2))
+	[[ -d /proc/$1 && ! /proc/$1/ns/net -ef /proc/$$/ns/net ]] || return
+	while read -r _ _ _ state _; do
+		[[ $state == 0A ]] && ((++count))
+	done <<<"$(<"/proc/$1/net/tcp")"$'\n'"$(<"/proc/$1/net/tcp6")"
+	((count >= $#))
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns packets into events for the device's algorithm, and shows what it makes of them. */
-#include <net/dsfield.h>
 #include <net/inet_ecn.h>
 #include <net/netlink.h>
 #include <rdma/restrack.h>
@@ -12,7 +11,7 @@
 #include "rxe_trace.h"
 
 /* A datagram queue pair has many peers, so one rate would mean nothing. */
-static bool is_controlled(struct rxe_qp *qp)
+bool rxe_cc_controls(struct rxe_qp *qp)
 {
 	return qp_type(qp) == IB_QPT_RC || qp_type(qp) == IB_QPT_UC;
 }
@@ -21,7 +20,7 @@ static bool is_controlled(struct rxe_qp *qp)
 static struct rxe_cc_flow *flow_of(struct rxe_qp *qp)
 {
 	struct rxe_dev *rxe = to_rdev(qp->ibqp.device);
-	u64 algorithm = is_controlled(qp) ? rxe_cc_get(rxe, algorithm) : RXE_CC_NONE;
+	u64 algorithm = rxe_cc_controls(qp) ? rxe_cc_get(rxe, algorithm) : RXE_CC_NONE;
 
 	lockdep_assert_held(&rxe->cc.lock);
 	if (unlikely(qp->cc.ops != rxe_cc_algorithms[algorithm])) {
@@ -49,19 +48,24 @@ static void trace_rate(struct rxe_qp *qp, bool cnp, u64 now)
 		trace_rxe_cc_rate(&qp->ibqp, shown_rate(qp), shown_alpha(qp, now), cnp);
 }
 
-/* The class that @pkt leaves with, where its address vector says @given. */
-u8 rxe_cc_traffic_class(const struct rxe_pkt_info *pkt, u8 given)
+/* The class of @qp's packets, where their address vector says @given. */
+u8 rxe_cc_qp_class(struct rxe_qp *qp, u8 given)
 {
-	u64 class = rxe_cc_get(pkt->rxe, traffic_class);
-
-	if (pkt->mask & RXE_CNP_MASK)
-		return rxe_cc_get(pkt->rxe, cnp_dscp) << 2 | INET_ECN_ECT_0;
+	struct rxe_dev *rxe = to_rdev(qp->ibqp.device);
+	u64 class = rxe_cc_get(rxe, traffic_class);
 
 	if (class == RXE_CC_AUTO)
 		class = given;
-	if (!is_controlled(pkt->qp) || rxe_cc_get(pkt->rxe, algorithm) == RXE_CC_NONE)
+	if (!rxe_cc_controls(qp) || rxe_cc_get(rxe, algorithm) == RXE_CC_NONE)
 		return class;
 	return (class & ~INET_ECN_MASK) | INET_ECN_ECT_0;
+}
+
+u8 rxe_cc_traffic_class(const struct rxe_pkt_info *pkt, u8 given)
+{
+	if (pkt->mask & RXE_CNP_MASK)
+		return rxe_cc_get(pkt->rxe, cnp_dscp) << 2 | INET_ECN_ECT_0;
+	return rxe_cc_qp_class(pkt->qp, given);
 }
 
 /* Returns the rate to pace at, or 0. Needs the device's lock. */
@@ -104,12 +108,6 @@ static bool draws_cnp(struct rxe_dev *rxe, struct rxe_qp *qp, bool marked)
 	return flow->ops->received && flow->ops->received(flow, marked, ktime_get_ns());
 }
 
-static bool is_marked(const struct sk_buff *skb)
-{
-	return INET_ECN_is_ce(skb->protocol == htons(ETH_P_IP) ? ipv4_get_dsfield(ip_hdr(skb)) :
-								 ipv6_get_dsfield(ipv6_hdr(skb)));
-}
-
 /* Sees each packet that has passed every check. Returns true for a CNP, which goes no further. */
 bool rxe_cc_receive(struct sk_buff *skb, struct rxe_pkt_info *pkt)
 {
@@ -123,7 +121,7 @@ bool rxe_cc_receive(struct sk_buff *skb, struct rxe_pkt_info *pkt)
 		return true;
 	}
 
-	marked = is_marked(skb);
+	marked = INET_ECN_is_ce(rxe_dsfield(skb));
 	if (marked)
 		rxe_counter_inc(rxe, RXE_CNT_ECN_MARKED);
 
@@ -143,7 +141,7 @@ int rxe_cc_fill_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
 	u64 rate, now;
 	u32 alpha;
 
-	if (!is_controlled(qp))
+	if (!rxe_cc_controls(qp))
 		return 0;
 
 	rxe_cc_follow_link(rxe, rxe->cc.ndev);

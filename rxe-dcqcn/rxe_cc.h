@@ -9,6 +9,7 @@
 
 #include <linux/spinlock.h>
 #include <linux/sysfs.h>
+#include <net/dsfield.h>
 
 #include "rxe_cc_param.h"
 
@@ -20,7 +21,6 @@ struct net_device;
 struct rxe_dev;
 struct rxe_pkt_info;
 struct rxe_qp;
-struct sk_buff;
 
 enum rxe_cc_algorithm {
 	RXE_CC_NONE,
@@ -102,6 +102,12 @@ struct rxe_cc_dev {
 #define rxe_cc_get(rxe, member) \
 	READ_ONCE(((const struct rxe_cc_config *)(rxe)->cc.values[RXE_CC_CORE])->member)
 
+static inline u8 rxe_dsfield(const struct sk_buff *skb)
+{
+	return skb->protocol == htons(ETH_P_IP) ? ipv4_get_dsfield(ip_hdr(skb)) :
+						  ipv6_get_dsfield(ipv6_hdr(skb));
+}
+
 /* rxe_cc_config.c */
 extern const struct rxe_cc_ops *const rxe_cc_algorithms[RXE_CC_ALGORITHMS];
 const struct rxe_cc_param_set *rxe_cc_param_set(unsigned int set);
@@ -115,6 +121,8 @@ extern const struct attribute_group rxe_cc_group;
 void rxe_cc_init_sysfs(void);
 
 /* rxe_cc.c */
+bool rxe_cc_controls(struct rxe_qp *qp);
+u8 rxe_cc_qp_class(struct rxe_qp *qp, u8 given);
 u8 rxe_cc_traffic_class(const struct rxe_pkt_info *pkt, u8 given);
 u64 rxe_cc_sent(struct rxe_qp *qp, u32 bytes, u64 now);
 bool rxe_cc_receive(struct sk_buff *skb, struct rxe_pkt_info *pkt);

@@ -13,7 +13,6 @@
  * paused. ACKs and CNPs never wait and are not counted.
  */
 #include <linux/if_vlan.h>
-#include <net/dsfield.h>
 
 #include "rxe.h"
 
@@ -148,17 +147,27 @@ static void join_line(struct rxe_qp *qp, struct rxe_tx_sender *sender, struct rx
 	sender->turn = RXE_TX_TURN;
 }
 
+static struct rxe_tx_lane *lane_of(struct rxe_qp *qp, u8 class)
+{
+	return &dev_of(qp)->lanes[class >> 2];
+}
+
+/* Each datagram has a class of its own, so the last one's is the best guess. */
+static struct rxe_tx_lane *next_lane(struct rxe_qp *qp)
+{
+	if (!rxe_cc_controls(qp) && qp->tx.lane)
+		return qp->tx.lane;
+	return lane_of(qp, rxe_cc_qp_class(qp, qp->pri_av.grh.traffic_class));
+}
+
 static bool lane_allows(struct rxe_qp *qp, struct rxe_tx_sender *sender)
 {
 	struct rxe_dev *rxe = dev_of(qp);
-	struct rxe_tx_lane *lane = sender->lane ?: qp->tx.lane;
-	bool room;
+	struct rxe_tx_lane *lane = next_lane(qp);
+	bool room = lane->queued < lane_limit(rxe);
 
-	/* The first packet shows which lane is ours. */
-	if (!lane)
-		return true;
-
-	room = lane->queued < lane_limit(rxe);
+	if (sender->lane != lane)
+		leave_line(rxe, sender);
 	if (!sender->lane) {
 		if (room && list_empty(&lane->line))
 			return true;
@@ -225,9 +234,7 @@ static void change_lane(struct rxe_qp *qp, struct rxe_tx_lane *lane)
 
 static void charge_lane(struct rxe_qp *qp, struct sk_buff *skb, u64 now)
 {
-	u8 class = skb->protocol == htons(ETH_P_IP) ? ipv4_get_dsfield(ip_hdr(skb)) :
-						      ipv6_get_dsfield(ipv6_hdr(skb));
-	struct rxe_tx_lane *lane = &dev_of(qp)->lanes[class >> 2];
+	struct rxe_tx_lane *lane = lane_of(qp, rxe_dsfield(skb));
 
 	if (unlikely(qp->tx.lane != lane))
 		change_lane(qp, lane);
@@ -292,8 +299,6 @@ void rxe_tx_reset_qp(struct rxe_qp *qp)
 	guard(spinlock_bh)(&rxe->cc.lock);
 	leave_line(rxe, &qp->tx.requester);
 	leave_line(rxe, &qp->tx.responder);
-	if (!qp->tx.queued)
-		qp->tx.lane = NULL;
 	qp->tx.paced = false;
 	qp->cc.ops = NULL;
 }

@@ -109,6 +109,7 @@ sharing()
 	links 100 watchdog off
 	storm storm sw:h1 3 0 1000
 	start_traffic linger=1ms
+	wait_for 1 port_is h1:eth0.3.paused == 1
 	steady 100 2000000 write h1 h2 tclass=0 write h1 h2
 	stop_traffic
 	expect "paused flow's bytes" "${counted[0]}" == 0

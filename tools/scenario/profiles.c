@@ -16,6 +16,25 @@ void port_settings_resolve(struct lossless_settings *force, const struct port_se
 	lossless_settings_resolve(force, settings->given, &device);
 }
 
+struct lossless_demand switch_demand(const struct scenario *scenario, u32 node)
+{
+	struct lossless_demand sum = {};
+
+	for (u32 i = 0; i < scenario->nodes[node].n_ports; i++) {
+		const struct port *port = &scenario->ports[scenario->nodes[node].ports[i]];
+		struct lossless_settings force;
+		struct lossless_demand demand;
+
+		port_settings_resolve(&force, &port->settings);
+		demand = lossless_settings_demand(&force, port->settings.mtu);
+		sum.reserved += demand.reserved;
+		sum.headroom += demand.headroom;
+		sum.lossless += demand.lossless;
+		sum.lossy += demand.lossy;
+	}
+	return sum;
+}
+
 static const struct doc *profiles_of(const struct scenario *s)
 {
 	static const struct doc none = { .kind = DOC_MAP };

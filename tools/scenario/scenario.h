@@ -208,6 +208,7 @@ struct scenario_source {
 	char *topology, *flows, *config;
 	char **sets;			/* KEY=VALUE */
 	char **asserts;
+	bool only_inspected;		/* nothing will run, so what would mislead is only noted */
 };
 
 /* GOptionEntry rows that fill a struct scenario_source. */
@@ -221,6 +222,8 @@ struct scenario_source {
 	{ "set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(source)->sets,				\
 	  "Change a key of the scenario, such as pfc=off or topology.rate=100G", "KEY=VALUE" }
 
+/* Take the one operand that is left after the options, if there is one. */
+bool scenario_source_operand(struct scenario_source *source, int argc, char **argv, GError **error);
 void scenario_source_clear(struct scenario_source *source);
 
 /* Prints the scenario's notes on standard error. */
@@ -242,6 +245,9 @@ static inline const struct port *host_port(const struct scenario *scenario, u32 
 
 /* The values in force on a port. */
 void port_settings_resolve(struct lossless_settings *force, const struct port_settings *settings);
+
+/* What all of a node's ports ask of its pool. */
+struct lossless_demand switch_demand(const struct scenario *scenario, u32 node);
 
 /* What was given for one of a NIC's settings, or NULL. */
 const char *nic_settings_get(const struct nic_settings *nic, const char *name);

@@ -9,9 +9,12 @@ $(Q)rm -rf $1 && mkdir -p $1 && cp --no-preserve=mode $(RXE_UPSTREAM)/* $1
 $(Q)cat $2 | patch --silent --force --fuzz=0 --no-backup-if-mismatch -p5 -d $1
 endef
 
+# Unchanged files keep their times, so that they are not compiled again.
 $(RXE_PATCHED)/stamp: $(RXE_PATCHES) rxe-dcqcn/patches $(DEBIAN_KERNEL)/release
 	$(call say,PATCH,rxe)
-	$(call patch_rxe,$(@D),$(RXE_PATCHES))
+	$(call patch_rxe,$(@D).new,$(RXE_PATCHES))
+	$(Q)mkdir -p $(@D) && for f in $(@D).new/*; do \
+		cmp -s $$f $(@D)/$${f##*/} || cp $$f $(@D); done && rm -r $(@D).new
 	$(Q)touch $@
 
 # What benchmarks compare with: stock rxe and the namespace fix alone, for engine %.
@@ -39,3 +42,4 @@ $(BUILD)/selftests/rxe_goodput: $(BUILD)/obj/selftests/rxe_goodput.o
 	$(Q)$(CC) $(LDFLAGS) -o $@ $^
 
 TARGETS += $(BUILD)/selftests/rxe_flows $(BUILD)/selftests/rxe_goodput
+BENCH_TARGETS += $(BUILD)/baseline/vm/rdma_rxe.ko $(BUILD)/baseline/sim/rdma_rxe.ko

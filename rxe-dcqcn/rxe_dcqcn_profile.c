@@ -12,20 +12,25 @@
 
 /* line_rate is the rate that the values are meant for. */
 static const struct dcqcn_params profiles[] = {
+	/*
+	 * A gentle first cut and a quick recovery keep the link full behind a
+	 * shallow queue. Found by searching over incasts from 20 Mbit/s to
+	 * 400 Gbit/s, at the qdisc's default thresholds.
+	 */
 	[DCQCN_TUNED] = {
-		.dce_tcp_g			= PER_1024(960),
-		.dce_tcp_rtt			= 50 * US,
-		.initial_alpha_value		= PER_1024(400),
-		.rate_reduce_monitor_period	= 3 * US,
+		.dce_tcp_g			= PER_1024(954),
+		.dce_tcp_rtt			= 25 * US,
+		.initial_alpha_value		= PER_1024(288),
+		.rate_reduce_monitor_period	= 4 * US,
 		.rpg_gd				= 11,
-		.rpg_min_dec_fac		= 500000,
-		.rpg_min_rate			= 200 * MBIT,
+		.rpg_min_dec_fac		= 630000,
+		.rpg_min_rate			= 700 * MBIT,
 		.clamp_tgt_rate_after_time_inc	= 1,
-		.rpg_time_reset			= 10 * US,
-		.rpg_threshold			= 4,
-		.rpg_ai_rate			= 75 * MBIT,
-		.rpg_hai_rate			= 1000 * MBIT,
-		.min_time_between_cnps		= 4 * US,
+		.rpg_time_reset			= 11 * US,
+		.rpg_threshold			= 5,
+		.rpg_ai_rate			= 110 * MBIT,
+		.rpg_hai_rate			= 1200 * MBIT,
+		.min_time_between_cnps		= 5 * US,
 		.line_rate			= 100 * GBIT,
 	},
 	[DCQCN_NVIDIA] = {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# engines: vm
+# engines: vm sim
 # timeout: 300
 #
 # rxe in namespaces, in whichever netns mode the RDMA core is in.

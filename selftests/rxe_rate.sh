@@ -86,21 +86,24 @@ pacing()
 
 sharing()
 {
-	local frame=$((WIRE - 24 + 16))
+	local n frame=$((WIRE - 24 + 16)) ideal=$((50 * 256 * WIRE * 8 / 100000))
 
 	fabric
 	links 100000
-	steady 100000 10000000 depth=4 copies=25 write h1 h2 read h1 h3
-	jain "${counted[@]}"
+	run_flows bytes=262144 copies=25 write h1 h2 read h1 h3
+	expect_delivered
+	# The first has the empty queue to itself, and so a head start.
+	for ((n = 1; n < flows; n++)); do
+		expect_between "flow $n: end in us" "${flow[$n.ns]} / $US" "$ideal * 90 / 100" \
+			"$ideal * 101 / 100"
+	done
 	read_ports h1
-	expect "share" "$share" '>=' 980
-	expect "Jain index in thousandths" "$jain" '>=' 990
 	expect "host's queue" "${port[h1:eth0.3.egress_peak]}" '<=' "51 * $frame"
 	result "50 queue pairs share a port fairly, in a queue of 50 packets"
 
 	links 100000
 	set_cc h1 tx_queue_limit=65536
-	steady 100000 2000000 depth=4 copies=25 write h1 h2 read h1 h3
+	run_flows bytes=65536 copies=25 write h1 h2 read h1 h3
 	read_ports h1
 	expect "host's queue" "${port[h1:eth0.3.egress_peak]}" '>' "1000 * $frame"
 	result "control: without the limit they queue their whole windows"

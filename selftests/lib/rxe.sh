@@ -117,7 +117,7 @@ start_flows()
 		words+=("$word")
 	done
 	[[ -p $scratch/flows ]] || mkfifo "$scratch/flows"
-	rxe_flows "${words[@]}" >"$scratch/flows" &
+	rxe_flows "${words[@]}" <"${FLOWS_INPUT:-/dev/null}" >"$scratch/flows" &
 	flows_pid=$!
 	defer stop "$flows_pid"
 	exec {flows_out}<"$scratch/flows"

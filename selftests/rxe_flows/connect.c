@@ -21,18 +21,22 @@
 struct host hosts[MAX_HOSTS];
 int host_count;
 
+static void enter(int fd, const char *name)
+{
+	if (fd < 0 || setns(fd, CLONE_NEWNET))
+		err(2, "%s", name);
+	close(fd);
+}
+
 static struct ibv_context *open_device(const char *name)
 {
 	struct ibv_context *context = NULL;
 	struct ibv_device **devices;
+	int home = open("/proc/self/ns/net", O_RDONLY);
 	char path[PATH_MAX];
-	int fd;
 
 	snprintf(path, sizeof(path), "/run/netns/%s", name);
-	fd = open(path, O_RDONLY);
-	if (fd < 0 || setns(fd, CLONE_NEWNET))
-		err(2, "%s", path);
-	close(fd);
+	enter(open(path, O_RDONLY), path);
 
 	devices = ibv_get_device_list(NULL);
 	if (!devices)
@@ -43,6 +47,8 @@ static struct ibv_context *open_device(const char *name)
 	ibv_free_device_list(devices);
 	if (!context)
 		errx(2, "cannot open the device %s", name);
+
+	enter(home, "the first namespace");
 	return context;
 }
 

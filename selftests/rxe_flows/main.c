@@ -24,6 +24,7 @@ static const char usage[] =
 	"  bytes=1000000 size=65536 (a message) depth=8 copies=1 (queue pairs) tclass=106\n"
 	"  timeout=14 retries=7 psn=0xffff00 ipv6=0 uc=0\n"
 	"  warm_us=0 (bytes before then are not counted) time_us=60000000 (all stops)\n"
+	"  gated=0 (1 waits for input before it starts)\n"
 	"Prints \"ready\" and the first source's queue pair number, then at the end\n"
 	"N.status, N.done, N.corrupt, N.bytes and N.ns for each flow.\n";
 
@@ -42,7 +43,7 @@ static bool parse_key(const char *word)
 		uint64_t *value;
 	} keys[] = {
 		KEY(bytes), KEY(size), KEY(depth), KEY(copies), KEY(tclass), KEY(timeout),
-		KEY(retries), KEY(psn), KEY(ipv6), KEY(uc), KEY(warm_us), KEY(time_us),
+		KEY(retries), KEY(psn), KEY(ipv6), KEY(uc), KEY(warm_us), KEY(time_us), KEY(gated),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
@@ -154,6 +155,8 @@ int main(int argc, char **argv)
 
 	printf("ready %u\n", flows[0].source.qp->qp_num);
 	fflush(stdout);
+	if (set.gated && getchar() == EOF)
+		errx(2, "no input");
 	elapsed();
 	for (size_t i = 0; i < flow_count; i++)
 		flow_post(&flows[i]);

@@ -22,13 +22,16 @@ static bool same_table(const struct route_table *a, const struct route_table *b)
 }
 
 /* Hosts keep their routes: without one a send fails, where a real NIC would try again. */
-static bool reroute(struct fabric *fabric, GError **error)
+bool fabric_reroute(struct fabric *fabric, GError **error)
 {
 	const struct scenario *scenario = fabric->scenario;
+	g_autofree bool *unusable = g_new(bool, scenario->n_links);
 
 	AUTO_FREE(routes) old = fabric->routes;
 
-	fabric->routes = routes_compute(scenario, fabric->link_down);
+	for (u32 link = 0; link < scenario->n_links; link++)
+		unusable[link] = fabric->link_down[link] || fabric->link_shut[link];
+	fabric->routes = routes_compute(scenario, unusable);
 	for (u32 i = 0; i < scenario->n_switches; i++) {
 		u32 node = scenario->switches[i];
 		const struct route_table *table = &fabric->routes->tables[node];
@@ -107,5 +110,5 @@ bool fabric_apply(struct fabric *fabric, const struct change *change, GError **e
 	for (u32 i = 0; i < change->n_nodes; i++)
 		if (!change_node(fabric, &change->nodes[i], error))
 			return fabric_node_failed(fabric, change->nodes[i].node, error);
-	return !rewired || reroute(fabric, error);
+	return !rewired || fabric_reroute(fabric, error);
 }

@@ -86,6 +86,7 @@ struct fabric *fabric_new(const struct scenario *scenario, GError **error)
 	fabric->nodes = g_new(struct fabric_node, scenario->n_nodes);
 	for (u32 node = 0; node < scenario->n_nodes; node++)
 		fabric->nodes[node] = (struct fabric_node){ .netns = -1, .nic = NO_INDEX };
+	fabric->link_shut = g_new0(bool, scenario->n_links);
 	fabric->link_down = g_new(bool, scenario->n_links);
 	for (u32 port = 0; port < scenario->n_ports; port++)
 		fabric->link_down[port_link(port)] = scenario->ports[port].settings.down;
@@ -108,6 +109,7 @@ void fabric_free(struct fabric *fabric)
 	g_clear_pointer(&fabric->routes, routes_free);
 	g_ptr_array_unref(fabric->warnings);
 	g_hash_table_unref(fabric->warned);
+	g_free(fabric->link_shut);
 	g_free(fabric->link_down);
 	g_free(fabric->nodes);
 	g_free(fabric);

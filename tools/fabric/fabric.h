@@ -24,6 +24,7 @@ struct fabric {
 	struct fabric_node *nodes;
 	int home;			/* the namespace that the process came from */
 	bool *link_down;
+	bool *link_shut;		/* by a watchdog: it has carrier, but routes avoid it */
 	struct routes *routes;		/* as installed; NULL in a fabric that was attached to */
 	GPtrArray *warnings;		/* strings: what the kernel thinks unwise, once each */
 	GHashTable *warned;
@@ -74,6 +75,9 @@ bool fabric_force_class(struct fabric *fabric, u32 node, GError **error);
 
 /* Ports, NICs and links take their new settings, and routes follow the links. */
 bool fabric_apply(struct fabric *fabric, const struct change *change, GError **error);
+
+/* Makes the switches' routes follow link_down[] and link_shut[]. */
+bool fabric_reroute(struct fabric *fabric, GError **error);
 
 /* Puts "NODE: " or "NODE PORT: " before an error. Always false. */
 bool fabric_node_failed(const struct fabric *fabric, u32 node, GError **error);

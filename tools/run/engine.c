@@ -43,6 +43,11 @@ u64 engine_memory(const struct scenario *scenario, u64 extra)
 	return (bytes / MIB + 1) * MIB;
 }
 
+const char *engine_guest_name(void)
+{
+	return g_getenv("ROCELAB_FABRIC") ?: "fabric";
+}
+
 bool engine_has_guest(void)
 {
 	return !g_getenv(GUEST_ENGINE_VARIABLE) && guest_is_up(FABRIC_GUEST);

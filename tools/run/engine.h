@@ -5,9 +5,6 @@
 
 #include "scenario/scenario.h"
 
-/* The kept guest that holds the fabric of "up". */
-#define FABRIC_GUEST "fabric"
-
 #define ENGINE_OPTION(name)								\
 	{ "engine", 0, 0, G_OPTION_ARG_STRING, name,					\
 	  "sim (virtual time; the default), vm (real time) or host (this kernel)", "ENGINE" }
@@ -20,6 +17,9 @@ bool engine_in_virtual_time(void);
 
 /* Enough for a guest to hold the fabric, and @extra bytes. */
 u64 engine_memory(const struct scenario *scenario, u64 extra);
+
+/* The name of the kept guest that holds the fabric of "up". */
+const char *engine_guest_name(void);
 
 /* Whether a guest of "up" is running, as seen from outside it. */
 bool engine_has_guest(void);

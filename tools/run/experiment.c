@@ -75,6 +75,7 @@ static const struct experiment_part traffic_part = {
 /* They start and finish in this order, so a change comes before the flows of the same moment. */
 static const struct experiment_part *const parts[] = {
 	&changes_part,
+	&shut_ports_part,
 	&traffic_part,
 	&results_part,
 	&incast_part,

@@ -37,7 +37,7 @@ struct experiment_part {
 	void (*clear)(void *state);	/* always called, last */
 };
 
-extern const struct experiment_part incast_part;
+extern const struct experiment_part incast_part, shut_ports_part;
 extern const struct experiment_part changes_part, commands_part, results_part, lateness_part;
 
 /* A failure makes the run exit 1. A note only informs. */

@@ -65,11 +65,14 @@ static json_t *run_in_guest(const struct scenario *scenario, const struct run_op
 	g_autofree char *path = g_build_filename(directory, RESULT_FILE, NULL);
 	g_autofree char *program = cli_own_file("rocelab");
 	const char *const writable[] = { directory, NULL };
+	/* Only the user's own programs can need a NIC's queues for management datagrams. */
+	const char *const lean[] = { "ib_core.recv_queue_size=64", "ib_core.send_queue_size=64", NULL };
 	const struct guest_options guest = {
 		.engine = engine,
 		.memory = engine_memory(scenario, traffic_memory(scenario)),
 		.timeout_s = options->timeout_s,
 		.writable = writable,
+		.kernel_args = scenario->n_commands ? NULL : lean,
 	};
 	const char *argv[6] = { program, "experiment", directory }, **word = argv + 3;
 	json_error_t problem;

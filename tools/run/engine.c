@@ -50,7 +50,7 @@ const char *engine_guest_name(void)
 
 bool engine_has_guest(void)
 {
-	return !g_getenv(GUEST_ENGINE_VARIABLE) && guest_is_up(FABRIC_GUEST);
+	return !g_getenv(GUEST_ENGINE_VARIABLE) && guest_is_up(engine_guest_name());
 }
 
 int engine_forward(int argc, char **argv)
@@ -64,6 +64,6 @@ int engine_forward(int argc, char **argv)
 	for (int i = 0; i < argc; i++)
 		g_ptr_array_add(words, argv[i]);
 	g_ptr_array_add(words, NULL);
-	status = guest_exec(FABRIC_GUEST, (const char *const *)words->pdata, &error);
+	status = guest_exec(engine_guest_name(), (const char *const *)words->pdata, &error);
 	return status < 0 ? cli_fail(error) : status;
 }

@@ -126,12 +126,12 @@ static int up_in_guest(const struct scenario *scenario, const char *engine)
 	int status;
 
 	if (!directory || !file_write(directory, SCENARIO_FILE, write_text, yaml, &error) ||
-	    !guest_start(FABRIC_GUEST, &guest, &error))
+	    !guest_start(engine_guest_name(), &guest, &error))
 		return cli_fail(error);
 	path = g_build_filename(directory, SCENARIO_FILE, NULL);
 	status = build_in_guest(path);
 	if (status)
-		guest_stop(FABRIC_GUEST, NULL);
+		guest_stop(engine_guest_name(), NULL);
 	return status;
 }
 
@@ -240,7 +240,7 @@ static int down_main(int argc, char **argv)
 	if (argc > 1)
 		return refuse("down takes no arguments");
 	if (engine_has_guest())
-		return guest_stop(FABRIC_GUEST, &error) ? EXIT_FINE : cli_fail(error);
+		return guest_stop(engine_guest_name(), &error) ? EXIT_FINE : cli_fail(error);
 	return !fabric_is_published() || down_here(&error) ? EXIT_FINE : cli_fail(error);
 }
 

@@ -5,6 +5,7 @@
 
 /* Text shows no more than these. JSON has them all. */
 #define LISTED_FINDINGS	20
+#define LISTED_OF_A_KIND	3
 #define LISTED_VICTIMS	12
 #define LISTED_FIXES	8
 
@@ -171,18 +172,25 @@ static void print_fix(const GString *fix, FILE *out)
 void findings_print(const struct findings *findings, FILE *out)
 {
 	const struct scenario *scenario = findings->scenario;
-	guint n = findings->list->len;
+	guint n = findings->list->len, listed = 0, of_kind = 0;
+	const char *kind = "";
 
 	if (!n)
 		fputs("No findings.\n", out);
-	for (guint i = 0; i < MIN(n, LISTED_FINDINGS); i++) {
+	for (guint i = 0; i < n && listed < LISTED_FINDINGS; i++) {
 		const struct finding *finding = findings->list->pdata[i];
 
+		/* One mistake made on every switch must not crowd out the others. */
+		of_kind = strcmp(finding->kind, kind) != 0 ? 1 : of_kind + 1;
+		kind = finding->kind;
+		if (of_kind > LISTED_OF_A_KIND)
+			continue;
+		listed++;
 		fprintf(out, "%s%s at %s:%s\n  %s\n", i ? "\n" : "", finding->kind,
 			PLACE(scenario, finding->port), finding->message->str);
 		print_victims(scenario, finding->victims, out);
 		print_fix(finding->fix, out);
 	}
-	if (n > LISTED_FINDINGS)
-		fprintf(out, "\nand %u more findings, which --json lists\n", n - LISTED_FINDINGS);
+	if (n > listed)
+		fprintf(out, "\nand %u more findings, which --json lists\n", n - listed);
 }

@@ -141,8 +141,7 @@ bool paths_uses(const struct paths *paths, const struct arc *arc)
 	return paths->tier[arc->to] > paths->tier[arc->from];
 }
 
-/* Whether up-down routing joins every two switches with NICs, when no link is down. */
-static bool has_tiers(const struct scenario *scenario)
+bool paths_have_tiers(const struct scenario *scenario)
 {
 	g_autofree bool *none_down = g_new0(bool, scenario->n_links);
 	g_autofree bool *has_nic = g_new0(bool, scenario->n_switches + 1);
@@ -168,9 +167,9 @@ bool routing_choose(struct scenario *scenario, GError **error)
 	int choice = doc_get_choice(scenario->doc, "routing", words, ROUTING_CLOCKWISE + 1, error);
 
 	if (choice > ROUTING_CLOCKWISE)
-		choice = scenario->n_hosts && has_tiers(scenario) ? ROUTING_UP_DOWN :
+		choice = scenario->n_hosts && paths_have_tiers(scenario) ? ROUTING_UP_DOWN :
 								    ROUTING_SHORTEST;
-	else if (choice == ROUTING_UP_DOWN && !*error && !has_tiers(scenario))
+	else if (choice == ROUTING_UP_DOWN && !*error && !paths_have_tiers(scenario))
 		doc_fail(error, doc_get(scenario->doc, "routing"),
 			 "up-down routing cannot join every host of this topology; try shortest");
 	scenario->routing = choice;

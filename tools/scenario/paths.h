@@ -41,6 +41,9 @@ bool paths_uses(const struct paths *paths, const struct arc *arc);
 	for (const struct arc *(arc) = (paths)->arcs + (paths)->first_arc[sw];		\
 	     (arc) != (paths)->arcs + (paths)->first_arc[(sw) + 1]; (arc)++)
 
+/* Whether up-down routing joins every two switches with NICs, when no link is down. */
+bool paths_have_tiers(const struct scenario *scenario);
+
 /* The number of the switch that a host's NIC is on, or NO_INDEX if it is on another host. */
 u32 host_switch(const struct scenario *scenario, u32 host);
 

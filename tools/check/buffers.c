@@ -27,7 +27,8 @@ static void check_headroom(struct checker *c, u32 port)
 		if (!force->prio[prio].pfc || headroom >= needed)
 			continue;
 		finding = report(c, KIND_SHORT_HEADROOM, port,
-				 "Priority %u has %llu bytes of headroom, %llu too few: %s over %s of cable at MTU %u needs %llu.",
+				 "Priority %u has %llu bytes of headroom, %llu too few: %s over %s "
+				 "of cable at MTU %u needs %llu.",
 				 prio, headroom, needed - headroom, RATE(force->rate),
 				 UNIT_TEXT(UNIT_LENGTH, force->delay),
 				 c->scenario->ports[port].settings.mtu, needed);
@@ -56,12 +57,15 @@ static void check_pool_size(struct checker *c, const struct pool *pool)
 	if (layout->reserved + promised <= layout->size)
 		return;
 	finding = report(c, KIND_POOL, first,
-			 "The pool has %llu bytes, but headroom and reserves take %llu, and the %u ports' XOFF thresholds %llu more. %s",
+			 "The pool has %llu bytes, but headroom and reserves take %llu, and the %u "
+			 "ports' XOFF thresholds %llu more. %s",
 			 layout->size, layout->reserved, pool->node->n_ports, promised,
-			 layout->reserved > layout->size ? "The qdisc refuses this." :
-			 "Once it fills, ports that are not congested pause too.");
+			 layout->reserved > layout->size ?
+				 "The qdisc refuses this." :
+				 "Once it fills, ports that are not congested pause too.");
 	if (layout->reserved + promised <= TC_LOSSLESS_MAX_POOL)
-		finding_fix_tc(c->findings, finding, first, "pool %llu", layout->reserved + promised);
+		finding_fix_tc(c->findings, finding, first, "pool %llu",
+			       layout->reserved + promised);
 	else
 		finding_fix(finding, "# no pool is that large: lower xoff, or set alpha");
 }
@@ -78,7 +82,8 @@ static void check_shared_headroom(struct checker *c, const struct node *node)
 	if (shared && shared < sum - least)
 		finding_fix_tc(c->findings,
 			       report(c, KIND_POOL, node->ports[0],
-				      "Shared headroom is %llu bytes, but an incast from %u ports can need %llu.",
+				      "Shared headroom is %llu bytes, but an incast from %u ports "
+				      "can need %llu.",
 				      shared, node->n_ports - 1, sum - least),
 			       node->ports[0], "shared-headroom %llu", sum - least);
 }
@@ -119,12 +124,15 @@ static bool check_own_order(struct checker *c, const struct pool *pool, u32 port
 		return true;
 	if (p->ecn_max > alone)
 		finding = report(c, KIND_THRESHOLD_ORDER, port,
-				 "Priority %u marks from %llu to %llu bytes, but pauses at %llu, so PFC acts %s.",
+				 "Priority %u marks from %llu to %llu bytes, but pauses at %llu, "
+				 "so PFC acts %s.",
 				 prio, p->ecn_min, p->ecn_max, alone,
-				 p->ecn_min >= alone ? "before ECN" : "before ECN is at full strength");
+				 p->ecn_min >= alone ? "before ECN" :
+						       "before ECN is at full strength");
 	else if (p->ecn_min >= crowded && pool->layout.shared)
 		finding = report(c, KIND_THRESHOLD_ORDER, port,
-				 "Priority %u marks from %llu bytes, but with a fan-in from all %u ports each pauses at %llu, so PFC acts before ECN.",
+				 "Priority %u marks from %llu bytes, but with a fan-in from all %u "
+				 "ports each pauses at %llu, so PFC acts before ECN.",
 				 prio, p->ecn_min, pool->node->n_ports, crowded);
 	else
 		return true;
@@ -152,10 +160,12 @@ static void check_fan_in(struct checker *c, const struct pool *pool, u32 port, u
 		}
 	}
 	if (force->prio[prio].ecn && force->prio[prio].ecn_max > depth)
-		lower_ecn(c, report(c, KIND_THRESHOLD_ORDER, port,
-				    "Priority %u marks up to %llu bytes, but with a fan-in of %llu, ports like %s pause when this queue holds %llu.",
-				    prio, force->prio[prio].ecn_max, fan_in,
-				    c->scenario->ports[first_to_pause].name, depth),
+		lower_ecn(c,
+			  report(c, KIND_THRESHOLD_ORDER, port,
+				 "Priority %u marks up to %llu bytes, but with a fan-in of %llu, "
+				 "ports like %s pause when this queue holds %llu.",
+				 prio, force->prio[prio].ecn_max, fan_in,
+				 c->scenario->ports[first_to_pause].name, depth),
 			  port, prio, depth);
 }
 
@@ -168,7 +178,8 @@ static void check_ecn_on(struct checker *c, u32 port, u32 prio)
 	if (force->prio[prio].ecn || (!force->prio[prio].pfc && has_any_pfc(force)))
 		return;
 	finding = report(c, KIND_ECN_OFF, port,
-			 "ECN is off on priority %u, so nothing slows senders before the queue is full.",
+			 "ECN is off on priority %u, so nothing slows senders before the queue is "
+			 "full.",
 			 prio);
 	finding_fix_tc(c->findings, finding, port, "prio %u ecn on", prio);
 }

@@ -75,7 +75,8 @@ static struct finding *report_lossy(struct checker *c, const struct consensus *m
 	struct finding *finding;
 
 	finding = report(c, KIND_LOSSY_CLASS, port,
-			 "DSCP %u is lossy: %s traffic class, %u, goes on priority %u, which has no PFC.",
+			 "DSCP %u is lossy: %s traffic class, %u, goes on priority %u, which has "
+			 "no PFC.",
 			 dscp, whose, tclass, prio_of(c->force[port], dscp));
 	if (better != NO_INDEX)
 		g_string_append_printf(finding->message,
@@ -120,8 +121,8 @@ static void check_senders(struct checker *c, const struct consensus *most)
 		g_autofree char *whose = g_strdup_printf("job %s's", s->jobs[i].name);
 
 		if (s->jobs[i].op != OP_UDP && is_new_and_lossy(c, most, flow->tclass))
-			finding_fix(report_lossy(c, most, s->nodes[flow->src].ports[0], flow->tclass,
-						 whose),
+			finding_fix(report_lossy(c, most, s->nodes[flow->src].ports[0],
+						 flow->tclass, whose),
 				    "# give job %u of the file \"tclass: %u\"", i + 1, s->tclass);
 	}
 	for (u32 i = 0; i < s->n_hosts; i++) {
@@ -131,7 +132,8 @@ static void check_senders(struct checker *c, const struct consensus *most)
 		if (is_new_and_lossy(c, most, tclass))
 			finding_fix_nic(c->findings,
 					report_lossy(c, most, host->ports[0], tclass, "this NIC's"),
-					s->hosts[i], "traffic_class", UNIT_TEXT(UNIT_COUNT, s->tclass));
+					s->hosts[i], "traffic_class",
+					UNIT_TEXT(UNIT_COUNT, s->tclass));
 	}
 }
 
@@ -141,8 +143,9 @@ static u64 dissent(const struct checker *c, const struct consensus *most, u32 po
 	u64 differ = 0;
 
 	for_each_bit(dscp, dscps) {
-		if (most->prio[dscp] != NO_INDEX && (prio_of(c->force[port], dscp) != most->prio[dscp] ||
-						     !is_lossless(c->force[port], dscp)))
+		if (most->prio[dscp] != NO_INDEX &&
+		    (prio_of(c->force[port], dscp) != most->prio[dscp] ||
+		     !is_lossless(c->force[port], dscp)))
 			differ |= BIT(dscp);
 	}
 	return differ;
@@ -154,7 +157,8 @@ static void report_mismatch(struct checker *c, const struct consensus *most, u32
 	struct finding *finding;
 
 	finding = report(c, KIND_PRIORITY_MISMATCH, port,
-			 "DSCP %u goes on priority %u here, with PFC %s%s, but is lossless on priority %u at %u of the switches' %u ports, such as %s:%s.",
+			 "DSCP %u goes on priority %u here, with PFC %s%s, but is lossless on "
+			 "priority %u at %u of the switches' %u ports, such as %s:%s.",
 			 dscp, prio_of(force, dscp), is_lossless(force, dscp) ? "on" : "off",
 			 force->trust == TC_LOSSLESS_TRUST_PCP ? " (the port trusts PCP)" : "",
 			 most->prio[dscp], most->agree[dscp], most->n_ports,
@@ -171,7 +175,8 @@ static void report_stray(struct checker *c, const struct consensus *most, u32 po
 	struct finding *finding;
 
 	finding = report(c, KIND_PRIORITY_MISMATCH, port,
-			 "DSCP %u is lossless here, on priority %u, but at only %u of the switches' %u ports.",
+			 "DSCP %u is lossless here, on priority %u, but at only %u of the "
+			 "switches' %u ports.",
 			 dscp, prio, most->agree[dscp], most->n_ports);
 	if (is_shared)
 		finding_fix_tc(c->findings, finding, port, "dscp-prio %u:0", dscp);
@@ -222,9 +227,11 @@ static void check_excess(struct checker *c, u32 port)
 		wanted.prio[prio].pfc = 0;
 	}
 	if (excess)
-		fix_settings(c, report(c, KIND_EXCESS_PFC, port,
-				       "PFC is on for priority %s, which RoCE does not use. Each takes headroom, and lets pauses spread to other traffic.",
-				       list->str),
+		fix_settings(c,
+			     report(c, KIND_EXCESS_PFC, port,
+				    "PFC is on for priority %s, which RoCE does not use. Each "
+				    "takes headroom, and lets pauses spread to other traffic.",
+				    list->str),
 			     port, &wanted);
 }
 
@@ -239,9 +246,11 @@ static void check_cnps(struct checker *c, u32 port, u32 dscp)
 		prio--;
 	wanted.dscp_prio[dscp] = prio;
 	wanted.prio[prio].pfc = 0;
-	fix_settings(c, report(c, KIND_CNP_PAUSABLE, port,
-			       "CNPs, on DSCP %u, go on priority %u, which has PFC. A pause holds back the very signal that would end it.",
-			       dscp, prio_of(c->force[port], dscp)),
+	fix_settings(c,
+		     report(c, KIND_CNP_PAUSABLE, port,
+			    "CNPs, on DSCP %u, go on priority %u, which has PFC. A pause holds "
+			    "back the very signal that would end it.",
+			    dscp, prio_of(c->force[port], dscp)),
 		     port, &wanted);
 }
 
@@ -258,14 +267,16 @@ static u64 check_nics(struct checker *c)
 		if (!g_strcmp0(nic_settings_get(host->settings.nic, "algorithm"), "none"))
 			finding_fix_nic(c->findings,
 					report(c, KIND_CC_OFF, host->ports[0],
-					       "Congestion control is off, so this host ignores ECN marks, and only PFC slows it."),
+					       "Congestion control is off, so this host ignores "
+					       "ECN marks, and only PFC slows it."),
 					s->hosts[i], "algorithm", "dcqcn");
 		if (dscp == CNP_DSCP || !(c->dscps & BIT(dscp)))
 			dscps |= BIT(dscp);
 		else
 			finding_fix_nic(c->findings,
 					report(c, KIND_CNP_PAUSABLE, host->ports[0],
-					       "CNPs have the data's DSCP, %u, so they queue and pause with it.",
+					       "CNPs have the data's DSCP, %u, so they queue and "
+					       "pause with it.",
 					       dscp),
 					s->hosts[i], "cnp_dscp", G_STRINGIFY(CNP_DSCP));
 	}

@@ -65,7 +65,8 @@ static int check_main(int argc, char **argv)
 	gboolean json = FALSE, live = FALSE;
 	const GOptionEntry options[] = {
 		{ "live", 0, 0, G_OPTION_ARG_NONE, &live,
-		  "Check the fabric that is up, and compare it with FILE or with its own file", NULL },
+		  "Check the fabric that is up, and compare it with FILE or with its own file",
+		  NULL },
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the findings as JSON", NULL },
 		SCENARIO_OPTIONS(&source),
 		{}

@@ -49,7 +49,8 @@ static void live_init(struct live *live, const struct snapshot *snapshot)
 	}
 	for (u32 i = 0; i < s->n_hosts; i++)
 		if (snapshot->nics[i].settings && snapshot->nics[i].settings->len)
-			s->nodes[s->hosts[i]].settings.nic = copy_nic(live, snapshot->nics[i].settings);
+			s->nodes[s->hosts[i]].settings.nic = copy_nic(live,
+								      snapshot->nics[i].settings);
 }
 
 void check_snapshot(const struct snapshot *snapshot, struct findings *findings)
@@ -82,8 +83,8 @@ static void compare_qdisc(struct checker *c, const struct port_state *state, u32
 	struct lossless_settings wanted;
 
 	if (!state->lossless) {
-		restore_qdisc(c, report(c, KIND_DRIFT, port, "The port has no lossless qdisc."), port,
-			      filed);
+		restore_qdisc(c, report(c, KIND_DRIFT, port, "The port has no lossless qdisc."),
+			      port, filed);
 		return;
 	}
 	port_settings_resolve(&wanted, &at_live_mtu);
@@ -92,9 +93,10 @@ static void compare_qdisc(struct checker *c, const struct port_state *state, u32
 	append_tc_words(has, &wanted, &state->settings);
 	append_tc_words(says, &state->settings, &wanted);
 	if (has->len)
-		restore_qdisc(c, report(c, KIND_DRIFT, port,
-					"The port has \"%s\", but the file means \"%s\".", has->str + 1,
-					g_strchug(says->str)),
+		restore_qdisc(c,
+			      report(c, KIND_DRIFT, port,
+				     "The port has \"%s\", but the file means \"%s\".",
+				     has->str + 1, g_strchug(says->str)),
 			      port, filed);
 }
 
@@ -122,8 +124,9 @@ static void compare_size(struct checker *c, u32 port, const char *name, u64 has,
 
 	if (has != filed)
 		finding_fix_tc(c->findings,
-			       report(c, KIND_DRIFT, port, "The %s is %s, but %s in the file.", name,
-				      has == TC_LOSSLESS_AUTO ? "auto" : text[0].text, wanted),
+			       report(c, KIND_DRIFT, port, "The %s is %s, but %s in the file.",
+				      name, has == TC_LOSSLESS_AUTO ? "auto" : text[0].text,
+				      wanted),
 			       port, "%s %s", name, wanted);
 }
 
@@ -139,8 +142,8 @@ static void compare_nic_setting(struct checker *c, u32 node, const char *name, c
 	    (are_numbers && ABS(g_ascii_strtod(has, NULL) - ours) <= ours / 1000))
 		return;
 	finding_fix_nic(c->findings,
-			report(c, KIND_DRIFT, host->ports[0], "The NIC's %s is %s, but %s in the file.",
-			       name, has, filed),
+			report(c, KIND_DRIFT, host->ports[0],
+			       "The NIC's %s is %s, but %s in the file.", name, has, filed),
 			node, name, filed);
 }
 
@@ -161,7 +164,8 @@ static void compare_node(struct checker *c, u32 index, const struct scenario *fi
 		return;
 	}
 	for (u32 i = 0; i < filed->nic->n; i++)
-		compare_nic_setting(c, index, filed->nic->setting[i].name, filed->nic->setting[i].value);
+		compare_nic_setting(c, index, filed->nic->setting[i].name,
+				    filed->nic->setting[i].value);
 	for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
 		if (!nic_settings_get(filed->nic, defaults[i].name))
 			compare_nic_setting(c, index, defaults[i].name, defaults[i].value);
@@ -191,8 +195,10 @@ static void compare(struct checker *c, const struct snapshot *snapshot, const st
 		u32 filed = counterpart(s, file, port), node = s->ports[port].node;
 
 		if (filed == NO_INDEX) {
-			finding_fix(report(c, KIND_DRIFT, port, "The file has no link from here to %s:%s.",
-					   PLACE(s, port_peer(port))), rebuild);
+			finding_fix(report(c, KIND_DRIFT, port,
+					   "The file has no link from here to %s:%s.",
+					   PLACE(s, port_peer(port))),
+				    rebuild);
 			continue;
 		}
 		matched++;

@@ -45,14 +45,16 @@ void check_mtus(struct checker *c)
 
 		if (mtu < needed) {
 			finding = report(c, KIND_MTU_MISMATCH, port,
-					 "The MTU is %u, on the link to %s:%s. Hosts have up to %u, and a RoCE payload of %u bytes needs %u.",
+					 "The MTU is %u, on the link to %s:%s. Hosts have up to "
+					 "%u, and a RoCE payload of %u bytes needs %u.",
 					 mtu, PLACE(s, port_peer(port)), largest, payload, needed);
 			finding->weight = 1;
 			set_mtu(c, finding, port, MAX(wanted, far));
 		} else if (mtu < far) {
-			set_mtu(c, report(c, KIND_MTU_MISMATCH, port,
-					  "The MTU is %u, but %u at the other end, %s:%s.", mtu, far,
-					  PLACE(s, port_peer(port))),
+			set_mtu(c,
+				report(c, KIND_MTU_MISMATCH, port,
+				       "The MTU is %u, but %u at the other end, %s:%s.", mtu, far,
+				       PLACE(s, port_peer(port))),
 				port, far);
 		}
 	}

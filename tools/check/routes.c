@@ -32,8 +32,9 @@ static void report_unreachable(struct checker *c, u32 src, u32 dst, u32 pairs)
 			finding_fix_on(c->findings, finding, s->ports[port].node,
 				       "ip link set dev %s up", s->ports[port].ifname);
 	if (!finding->fix->len)
-		finding_fix(finding, s->routing == ROUTING_SHORTEST ? "# add a link between them" :
-								      "# set \"routing: shortest\"");
+		finding_fix(finding, s->routing == ROUTING_SHORTEST ?
+					     "# add a link between them" :
+					     "# set \"routing: shortest\"");
 }
 
 /* A host that is cut off, or wired straight to another, or NO_INDEX. */
@@ -81,7 +82,8 @@ static void survey(struct router *r)
 	u32 src = find_hosts(r), dst = NO_INDEX, pairs = 0;
 
 	if (src != NO_INDEX && s->n_hosts > 1)
-		report_unreachable(r->checker, src, s->hosts[src == s->hosts[0] ? s->n_hosts - 1 : 0], 1);
+		report_unreachable(r->checker, src,
+				   s->hosts[src == s->hosts[0] ? s->n_hosts - 1 : 0], 1);
 	for (u32 target = 0; target < s->n_switches; target++) {
 		if (!r->has_host[target])
 			continue;
@@ -134,8 +136,8 @@ static void report_cycle(struct checker *c, GArray *cycle, u32 failed_link)
 	else if (s->routing == ROUTING_CLOCKWISE)
 		finding_fix(finding, "# set \"routing: shortest\"");
 	else
-		finding_fix_on(c->findings, finding, s->ports[first].node, "ip link set dev %s down",
-			       s->ports[first].ifname);
+		finding_fix_on(c->findings, finding, s->ports[first].node,
+			       "ip link set dev %s down", s->ports[first].ifname);
 }
 
 static GArray *find_cycle(struct router *r, struct dependencies *d)
@@ -166,8 +168,10 @@ static void try_failures(struct router *r, struct dependencies *all)
 		if (!targets)
 			continue;
 		if (all->work + exact->work > MAX_WORK) {
-			fprintf(stderr, "rocelab: note: %s %u of %u links were tried for deadlock\n",
-				"the fabric is large, so failures of only the first", link, s->n_links);
+			fprintf(stderr,
+				"rocelab: note: %s %u of %u links were tried for deadlock\n",
+				"the fabric is large, so failures of only the first", link,
+				s->n_links);
 			return;
 		}
 		r->paths->link_down[link] = true;

@@ -35,16 +35,19 @@ static u64 longest_pause(const struct checker *c, u32 port, u64 slowest)
 static void check_action(struct checker *c, u32 port)
 {
 	static const char *const problems[] = {
-		[TC_LOSSLESS_WD_OFF] = "The watchdog is off, so one stuck NIC or a deadlock can pause the fabric for good.",
-		[TC_LOSSLESS_WD_ALERT] = "The watchdog only alerts, so a storm or a deadlock goes on.",
-		[TC_LOSSLESS_WD_DISABLE] = "The watchdog shuts the whole port, so a pause on one priority cuts off all traffic.",
+		[TC_LOSSLESS_WD_OFF] = "The watchdog is off, so one stuck NIC or a deadlock can "
+				       "pause the fabric for good.",
+		[TC_LOSSLESS_WD_ALERT] =
+			"The watchdog only alerts, so a storm or a deadlock goes on.",
+		[TC_LOSSLESS_WD_DISABLE] = "The watchdog shuts the whole port, so a pause on one "
+					   "priority cuts off all traffic.",
 	};
 	u64 action = c->force[port]->wd_action;
 
 	if (problems[action])
 		finding_fix_tc(c->findings,
-			       report(c, action ? KIND_WATCHDOG_ACTION : KIND_WATCHDOG_OFF, port, "%s",
-				      problems[action]),
+			       report(c, action ? KIND_WATCHDOG_ACTION : KIND_WATCHDOG_OFF, port,
+				      "%s", problems[action]),
 			       port, "watchdog action drop");
 }
 
@@ -63,8 +66,11 @@ void check_watchdogs(struct checker *c)
 			continue;
 		finding_fix_tc(c->findings,
 			       report(c, KIND_WATCHDOG_HASTY, port,
-				      "The watchdog acts after %s, but an incast from %u hosts can pause this port for %s.",
-				      TIME(force->wd_detect), c->scenario->n_hosts - 1, TIME(pause)),
-			       port, "watchdog detect %s", TIME(MIN(2 * pause, TC_LOSSLESS_MAX_TIME)));
+				      "The watchdog acts after %s, but an incast from %u hosts can "
+				      "pause this port for %s.",
+				      TIME(force->wd_detect), c->scenario->n_hosts - 1,
+				      TIME(pause)),
+			       port, "watchdog detect %s",
+			       TIME(MIN(2 * pause, TC_LOSSLESS_MAX_TIME)));
 	}
 }

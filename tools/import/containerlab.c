@@ -21,7 +21,8 @@ static const char *property(struct import *import, const struct doc *topology,
 static enum node_kind kind_of(struct import *import, const struct doc *topology,
 			      const struct doc *node)
 {
-	const char *const *plain = WORDS("linux", "host", "ext-container", "generic_vm", "k8s-kind");
+	const char *const *plain = WORDS("linux", "host", "ext-container", "generic_vm",
+					 "k8s-kind");
 	const char *kind = property(import, topology, node, "kind");
 
 	if (kind && word_index(kind, plain) < 0)
@@ -30,12 +31,14 @@ static enum node_kind kind_of(struct import *import, const struct doc *topology,
 }
 
 /* "node:interface", or a map of the two. */
-static void read_endpoint(struct import *import, const struct doc *endpoint, char **node, char **port)
+static void read_endpoint(struct import *import, const struct doc *endpoint, char **node,
+			  char **port)
 {
 	const char *text;
 
 	if (endpoint->kind == DOC_MAP) {
-		*node = g_strdup(doc_text(doc_require(endpoint, "node", import->error), import->error));
+		*node = g_strdup(
+			doc_text(doc_require(endpoint, "node", import->error), import->error));
 		*port = g_strdup(doc_get_text(endpoint, "interface", "", import->error));
 		return;
 	}
@@ -78,13 +81,17 @@ void import_containerlab(struct import *import)
 	const struct doc *links = doc_require(topology, "links", import->error);
 	AUTO_FREE(graph) graph = graph_new(import);
 
-	if (!doc_expect(nodes, DOC_MAP, import->error) || !doc_expect(links, DOC_LIST, import->error))
+	if (!doc_expect(nodes, DOC_MAP, import->error) ||
+	    !doc_expect(links, DOC_LIST, import->error))
 		return;
-	for (struct doc **node = doc_begin(nodes); node != doc_end(nodes) && !*import->error; node++)
-		graph_add_node(graph, (*node)->key, kind_of(import, topology, *node), (*node)->line);
+	for (struct doc **node = doc_begin(nodes); node != doc_end(nodes) && !*import->error;
+	     node++)
+		graph_add_node(graph, (*node)->key, kind_of(import, topology, *node),
+			       (*node)->line);
 	for (u32 i = 0; i < doc_count(links) && !*import->error; i++)
 		read_link(import, graph, doc_item(links, i));
 	import_note(import, 0,
-		    "only the wiring is taken, not images, start-up files or commands; links are 100G");
+		    "only the wiring is taken, not images, start-up files or commands; links are "
+		    "100G");
 	graph_finish(graph);
 }

@@ -59,7 +59,8 @@ static Agraph_t *read_counted(struct import *import, FILE *file)
 	n_objects = 0;
 	if (!setjmp(too_many))
 		return agread(file, &discipline);
-	import_fail(import, 1, "the graph has more than the limit of %d nodes and edges", MAX_OBJECTS);
+	import_fail(import, 1, "the graph has more than the limit of %d nodes and edges",
+		    MAX_OBJECTS);
 	return NULL;
 }
 
@@ -139,11 +140,13 @@ static void add_links(struct import *import, struct graph *graph, Agraph_t *dot)
 
 static void note_attributes(struct import *import, Agraph_t *dot)
 {
-	const char *const *used = WORDS("function", "role", "tailport", "headport", "shape", "label");
+	const char *const *used = WORDS("function", "role", "tailport", "headport", "shape",
+					"label");
 	g_autoptr(GPtrArray) unused = g_ptr_array_new();
 
 	for (int kind = AGRAPH; kind <= AGEDGE; kind++)
-		for (Agsym_t *sym = agnxtattr(dot, kind, NULL); sym; sym = agnxtattr(dot, kind, sym))
+		for (Agsym_t *sym = agnxtattr(dot, kind, NULL); sym;
+		     sym = agnxtattr(dot, kind, sym))
 			if (!g_strv_contains(used, sym->name) &&
 			    (kind != AGEDGE || !g_strv_contains(link_keys, sym->name)))
 				g_ptr_array_add(unused, sym->name);

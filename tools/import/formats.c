@@ -39,7 +39,8 @@ static const struct format *format_of_table(const struct input *input)
 		return &ns3_flows;
 	if (rows.n == 2)
 		return &distribution;
-	return g_ascii_tolower(strchr(rows.words[1], '\0')[-1]) == 'm' ? &pg_profile : &ns3_topology;
+	return g_ascii_tolower(strchr(rows.words[1], '\0')[-1]) == 'm' ? &pg_profile :
+									 &ns3_topology;
 }
 
 static const struct format *format_of(const struct input *input)
@@ -48,8 +49,8 @@ static const struct format *format_of(const struct input *input)
 						  (gssize)strnlen(input->text, HEAD_BYTES));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-		if (g_regex_match_simple(marks[i].pattern, head, G_REGEX_CASELESS | G_REGEX_MULTILINE,
-					 0))
+		if (g_regex_match_simple(marks[i].pattern, head,
+					 G_REGEX_CASELESS | G_REGEX_MULTILINE, 0))
 			return marks[i].format;
 	return format_of_table(input) ?: &scenario;
 }

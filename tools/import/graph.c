@@ -51,7 +51,8 @@ enum node_kind node_kind_of(const char *word)
 	static GRegex *hosts, *switches;
 
 	if (!hosts) {
-		hosts = g_regex_new("(^|[^a-z])(host|server|srv|client|pc|storage|gpu|h)s?([^a-z]|$)",
+		hosts = g_regex_new("(^|[^a-z])(host|server|srv|client|pc|storage|gpu|h)s?([^a-z]|$"
+				    ")",
 				    G_REGEX_CASELESS, 0, NULL);
 		switches = g_regex_new("leaf|leaves|spine|switch|router|"
 				       "(^|[^a-z])(sw|tor|core|agg|exit|border)s?([^a-z]|$)",
@@ -84,7 +85,8 @@ bool graph_has_node(const struct graph *graph, const char *name)
 struct doc *graph_add_link(struct graph *graph, const char *const nodes[2],
 			   const char *const ports[2], u32 line)
 {
-	struct doc *link = doc_append(graph->links, NULL, doc_new(DOC_MAP, graph->links->file, line));
+	struct doc *link = doc_append(graph->links, NULL,
+				      doc_new(DOC_MAP, graph->links->file, line));
 	struct doc *ends = doc_add(link, "ends", DOC_LIST);
 
 	for (u32 end = 0; end < 2; end++) {
@@ -126,7 +128,8 @@ static void list_nodes(struct graph *graph, struct doc *topology)
 
 	for (u32 i = 0; i < graph->nodes->len; i++) {
 		const struct graph_node *node = graph->nodes->pdata[i];
-		bool is_host = node->kind == NODE_UNKNOWN ? node->degree == 1 : node->kind == NODE_HOST;
+		bool is_host = node->kind == NODE_UNKNOWN ? node->degree == 1 :
+							    node->kind == NODE_HOST;
 
 		if (!node->degree) {
 			g_ptr_array_add(unlinked, node->name);
@@ -139,9 +142,11 @@ static void list_nodes(struct graph *graph, struct doc *topology)
 			g_ptr_array_add(guessed, node->name);
 	}
 	import_note_names(graph->import, "left out, as they have no link", unlinked);
-	import_note_names(graph->import, "these hosts carry RoCE on their first link only", multihomed);
+	import_note_names(graph->import, "these hosts carry RoCE on their first link only",
+			  multihomed);
 	import_note_names(graph->import,
-			  "no role is given, so taken as a host with one link or a switch with more",
+			  "no role is given, so taken as a host with one link or a switch with "
+			  "more",
 			  guessed);
 }
 
@@ -160,5 +165,6 @@ void graph_finish(struct graph *graph)
 
 	links = doc_add(topology, "links", DOC_LIST);
 	doc_for_each(link, graph->links)
-		doc_append(links, NULL, doc_copy(doc_length(link) > 1 ? link : doc_get(link, "ends")));
+		doc_append(links, NULL,
+			   doc_copy(doc_length(link) > 1 ? link : doc_get(link, "ends")));
 }

@@ -6,7 +6,8 @@
 #define MAX_NAMES_NOTED 12
 
 /* The note is made as an error is, so that it too is safe to print. */
-static void add_note(struct import *import, u32 line, bool is_error, const char *format, va_list args)
+static void add_note(struct import *import, u32 line, bool is_error, const char *format,
+		     va_list args)
 {
 	g_autofree char *text = g_strdup_vprintf(format, args);
 	g_autoptr(GError) note = NULL;
@@ -102,5 +103,6 @@ void import_default_star(struct import *import, u32 hosts)
 	topology = doc_put(import->doc, "topology", doc_new(DOC_MAP, import->input->file, 0));
 	doc_add_text(topology, "kind", "star");
 	doc_add_number(topology, "hosts", UNIT_COUNT, hosts);
-	import_note(import, 0, "no topology is given, so this is on a 100G star of %u hosts", hosts);
+	import_note(import, 0, "no topology is given, so this is on a 100G star of %u hosts",
+		    hosts);
 }

@@ -107,8 +107,8 @@ static void add_named_by(struct import *import, const struct input *config, cons
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		add_input(import, path, role);
 	else
-		import_refuse(import, line, "%s %s is not there; name the file with --%s", key, path,
-			      part);
+		import_refuse(import, line, "%s %s is not there; name the file with --%s", key,
+			      path, part);
 }
 
 static void gather(struct import *import)
@@ -140,15 +140,16 @@ static struct input *open_named(struct import *import, const struct doc *name, e
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return open_as(import, path, role);
 	doc_fail(import->error, name, "%s must be %s or a file's name, and there is no file %s",
-		 name->key, role == ROLE_TOPOLOGY ? "a map such as {kind: star, hosts: 9}" : "a list",
-		 path);
+		 name->key,
+		 role == ROLE_TOPOLOGY ? "a map such as {kind: star, hosts: 9}" : "a list", path);
 	return NULL;
 }
 
 static void inline_topology(struct import *import)
 {
 	const struct doc *name = doc_get(import->doc, "topology");
-	AUTO_FREE(input) input = name && name->text ? open_named(import, name, ROLE_TOPOLOGY) : NULL;
+	AUTO_FREE(input)
+	input = name && name->text ? open_named(import, name, ROLE_TOPOLOGY) : NULL;
 
 	import->input = input;
 	if (input)

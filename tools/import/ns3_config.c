@@ -110,7 +110,8 @@ static void refuse_mode(struct config *c, const char *key, u64 ours, const char 
 			    top_key);
 	else
 		import_refuse(c->import, line_of(c, key),
-			      "%s %llu cannot be honoured, only %llu (%s); to run with that, add --set %s=%s",
+			      "%s %llu cannot be honoured, only %llu (%s); to run with that, add "
+			      "--set %s=%s",
 			      key, mode, ours, top_value, top_key, top_value);
 }
 
@@ -127,7 +128,8 @@ static void take_mechanisms(struct config *c)
 	if (!take_number(c, "ENABLE_PFC", ANY_COUNT, 1))
 		doc_add_text(doc, "pfc", "off");
 	if (doc_get(c->keys, "RANDOM_SEED"))
-		doc_add_number(doc, "seed", UNIT_COUNT, take_number(c, "RANDOM_SEED", ANY_COUNT, 0));
+		doc_add_number(doc, "seed", UNIT_COUNT,
+			       take_number(c, "RANDOM_SEED", ANY_COUNT, 0));
 }
 
 static void take_payload(struct config *c)
@@ -139,7 +141,8 @@ static void take_payload(struct config *c)
 	doc_add_number(c->import->doc, "mtu", UNIT_COUNT, mtu);
 	if (mtu != payload && line_of(c, "PACKET_PAYLOAD_SIZE"))
 		import_note(c->import, line_of(c, "PACKET_PAYLOAD_SIZE"),
-			    "PACKET_PAYLOAD_SIZE %llu is not a RoCE MTU; the nearest, %llu, is used",
+			    "PACKET_PAYLOAD_SIZE %llu is not a RoCE MTU; the nearest, %llu, is "
+			    "used",
 			    payload, mtu);
 }
 
@@ -193,7 +196,8 @@ static void take_dcqcn(struct config *c)
 
 static u64 nic_rate(const struct scenario *fabric)
 {
-	return fabric->n_hosts ? host_port(fabric, fabric->hosts[0])->settings.given->rate : U64_MAX;
+	return fabric->n_hosts ? host_port(fabric, fabric->hosts[0])->settings.given->rate :
+				 U64_MAX;
 }
 
 /* As ns-3 counts it: the cables both ways, and one packet's time on each link. */
@@ -210,8 +214,10 @@ static u64 longest_round_trip(const struct config *c)
 
 		routes_path(routes, s, s->hosts[0], s->hosts[host], path);
 		for (u32 i = 0; i < path->len; i++) {
-			port_settings_resolve(&force, &s->ports[g_array_index(path, u32, i)].settings);
-			time += 2 * force.delay + lossless_time_for(c->import->packet_bytes, force.rate);
+			port_settings_resolve(&force,
+					      &s->ports[g_array_index(path, u32, i)].settings);
+			time += 2 * force.delay +
+				lossless_time_for(c->import->packet_bytes, force.rate);
 		}
 		longest = MAX(longest, time);
 	}
@@ -223,13 +229,16 @@ static void take_window(struct config *c)
 	u64 window = NO_WINDOW;
 
 	if (take_number(c, "HAS_WIN", ANY_COUNT, 0)) {
-		window = CLAMP(lossless_bytes_in(longest_round_trip(c), nic_rate(c->fabric)), 1, window);
+		window = CLAMP(lossless_bytes_in(longest_round_trip(c), nic_rate(c->fabric)), 1,
+			       window);
 		if (take_number(c, "VAR_WIN", ANY_COUNT, 0))
 			import_note(c->import, line_of(c, "VAR_WIN"),
-				    "VAR_WIN cannot be honoured: the window stays at %llu bytes", window);
+				    "VAR_WIN cannot be honoured: the window stays at %llu bytes",
+				    window);
 		if (!take_number(c, "GLOBAL_T", ANY_COUNT, 1))
 			import_note(c->import, line_of(c, "GLOBAL_T"),
-				    "GLOBAL_T 0 cannot be honoured: every flow has the same window");
+				    "GLOBAL_T 0 cannot be honoured: every flow has the same "
+				    "window");
 	}
 	take(c, "VAR_WIN", 1);
 	take(c, "GLOBAL_T", 1);
@@ -290,7 +299,8 @@ static void take_port_settings(struct config *c, u64 rate, bool is_dynamic)
 static void take_switches(struct config *c)
 {
 	bool is_dynamic = take_number(c, "USE_DYNAMIC_PFC_THRESHOLD", ANY_COUNT, 1);
-	u64 mib = take_number(c, "BUFFER_SIZE", RANGE(UNIT_COUNT, 0, TC_LOSSLESS_MAX_POOL >> 20), 0);
+	u64 mib = take_number(c, "BUFFER_SIZE", RANGE(UNIT_COUNT, 0, TC_LOSSLESS_MAX_POOL >> 20),
+			      0);
 	g_autoptr(GHashTable) rates = g_hash_table_new(g_int64_hash, g_int64_equal);
 	struct doc *role = import_role(c->import, "switch");
 	const struct scenario *s = c->fabric;
@@ -341,7 +351,8 @@ static void take_link_down(struct config *c)
 {
 	const struct doc *words = take(c, "LINK_DOWN", 3);
 	u64 at = words ? word(c, words, 0, "us", TIME_RANGE) : 0;
-	u64 a = at ? word(c, words, 1, "", ANY_COUNT) : 0, b = at ? word(c, words, 2, "", ANY_COUNT) : 0;
+	u64 a = at ? word(c, words, 1, "", ANY_COUNT) : 0,
+	    b = at ? word(c, words, 2, "", ANY_COUNT) : 0;
 	const struct scenario *s = c->fabric;
 
 	for (u32 i = 0; i < s->n_ports && at; i++) {
@@ -357,7 +368,8 @@ static void take_link_down(struct config *c)
 		return;
 	}
 	if (at)
-		import_refuse(c->import, words->line, "LINK_DOWN: no link joins %llu and %llu", a, b);
+		import_refuse(c->import, words->line, "LINK_DOWN: no link joins %llu and %llu", a,
+			      b);
 }
 
 /* Keys that ask for what happens anyway, when they have these values. */
@@ -383,8 +395,9 @@ static void name_the_rest(struct config *c)
 {
 	static const char *const groups[][2] = {
 		{ "ns-3's own output, which is not written", "_FILE$|MON|TRACE" },
-		{ "only for other algorithms", "^(DCTCP_RATE_AI|FAST_REACT|U_TARGET|MI_THRESH|INT_MULTI|"
-					       "MULTI_RATE|SAMPLE_FEEDBACK|PINT_.*|CONWEAVE_.*)$" },
+		{ "only for other algorithms",
+		  "^(DCTCP_RATE_AI|FAST_REACT|U_TARGET|MI_THRESH|INT_MULTI|"
+		  "MULTI_RATE|SAMPLE_FEEDBACK|PINT_.*|CONWEAVE_.*)$" },
 		{ "not honoured, as a run lasts until its flows end", "_(START|STOP)_TIME$" },
 		{ "not honoured", "" },
 	};
@@ -412,7 +425,9 @@ void import_ns3_config(struct import *import)
 	AUTO_FREE(doc) keys = read_keys(import->input, import->error);
 	AUTO_FREE(doc) taken = doc_new(DOC_MAP, import->input->file, 0);
 	AUTO_FREE(scenario) fabric = NULL;
-	struct config c = { .import = import, .keys = keys, .taken = taken, .error = import->error };
+	struct config c = {
+		.import = import, .keys = keys, .taken = taken, .error = import->error
+	};
 
 	json_object_set_new(import->summary, "keys", json_integer(doc_length(keys)));
 	c.is_oldest = doc_get(keys, "CNP_INTERVAL") || doc_get(keys, "BYTE_COUNTER");

@@ -111,7 +111,8 @@ static void read_flow(struct flow_file *f)
 	if (rows->n != 5 && rows->n != 6)
 		row_fail(rows, "a flow is SRC DST PRIORITY [PORT] BYTES START");
 	if (rows->n != f->columns)
-		row_fail(rows, "this flow has %u columns, and the first has %u", rows->n, f->columns);
+		row_fail(rows, "this flow has %u columns, and the first has %u", rows->n,
+			 f->columns);
 	src = row_number(rows, 0, "", "the source", &ids);
 	dst = row_number(rows, 1, "", "the destination", &ids);
 	prio = row_number(rows, 2, "", "the priority", RANGE(UNIT_COUNT, 0, TC_LOSSLESS_PRIOS - 1));
@@ -130,7 +131,8 @@ void import_ns3_flows(struct import *import)
 
 	doc_free(doc_take(import->doc, "traffic"));
 	rows_first_numeric(rows);
-	count = row_number(rows, 0, "", "the number of flows", RANGE(UNIT_COUNT, 1, MAX_FILE_FLOWS));
+	count = row_number(rows, 0, "", "the number of flows",
+			   RANGE(UNIT_COUNT, 1, MAX_FILE_FLOWS));
 	for (u32 n = 0; n < count && !*import->error; n++) {
 		if (rows_next(rows) && row_is_numeric(rows))
 			read_flow(&f);
@@ -139,8 +141,8 @@ void import_ns3_flows(struct import *import)
 				 count);
 	}
 	if (rows_next(rows) && row_is_numeric(rows))
-		import_note(import, rows->line, "flows past the %u that the header counts are left out",
-			    count);
+		import_note(import, rows->line,
+			    "flows past the %u that the header counts are left out", count);
 	rows_clear(rows);
 	import_default_star(import, f.last_host + 1);
 }
@@ -154,7 +156,8 @@ struct doc *distribution_read(const struct input *input, GError **error)
 	u64 share = 0;
 
 	for (bool more = rows_first_numeric(&rows); more; more = rows_next(&rows)) {
-		struct doc *point = doc_append(points, NULL, doc_new(DOC_LIST, input->file, rows.line));
+		struct doc *point = doc_append(points, NULL,
+					       doc_new(DOC_LIST, input->file, rows.line));
 
 		if (rows.n != 2)
 			row_fail(&rows, "a point of a distribution is BYTES CUMULATIVE_PERCENT");
@@ -163,14 +166,16 @@ struct doc *distribution_read(const struct input *input, GError **error)
 		if (rows.n == 2 && g_str_has_suffix(rows.words[1], "%"))
 			*strrchr(rows.words[1], '%') = '\0';
 		doc_add_number(point, NULL, UNIT_COUNT,
-			       row_number(&rows, 0, "", "the size", RANGE(UNIT_SIZE, 0, MAX_FLOW_BYTES)));
+			       row_number(&rows, 0, "", "the size",
+					  RANGE(UNIT_SIZE, 0, MAX_FLOW_BYTES)));
 		share = row_number(&rows, 1, "", "the percentage", &percent);
 		g_array_append_val(shares, share);
 	}
 	/* Some simulators' files run from 0 to 1. */
 	for (u32 i = 0; i < shares->len; i++)
 		doc_add_number(doc_item(points, i), NULL, UNIT_FRACTION,
-			       g_array_index(shares, u64, i) * (share == TC_LOSSLESS_ONE ? 100 : 1));
+			       g_array_index(shares, u64, i) *
+				       (share == TC_LOSSLESS_ONE ? 100 : 1));
 	return points;
 }
 

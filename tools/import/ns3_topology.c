@@ -33,7 +33,8 @@ static void read_header(struct ns3_topology *t, struct rows *rows)
 	bool is_simai = rows->n == 5 || rows->n == 6;
 
 	if (rows->n != 3 && !is_simai)
-		row_fail(rows, "an ns-3 topology starts with the numbers of nodes, switches and links");
+		row_fail(rows,
+			 "an ns-3 topology starts with the numbers of nodes, switches and links");
 	t->n_nodes = row_number(rows, 0, "", "the number of nodes", &nodes);
 	if (is_simai)
 		t->n_nvswitches = row_number(rows, 2, "", "the number of NVSwitches", &switches);
@@ -79,8 +80,9 @@ static void read_links(struct ns3_topology *t, struct rows *rows)
 		link->line = rows->line;
 		link->ends[0] = read_id(t, rows, 0);
 		link->ends[1] = read_id(t, rows, 1);
-		link->rate = row_number(rows, 2, "", "the rate",
-					RANGE(UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE));
+		link->rate =
+			row_number(rows, 2, "", "the rate",
+				   RANGE(UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE));
 		link->delay = row_number(rows, 3, "", "the delay",
 					 RANGE(UNIT_TIME, 0, TC_LOSSLESS_MAX_DELAY));
 		link->loss = row_number(rows, 4, "", "the error rate",
@@ -141,8 +143,8 @@ void import_ns3_topology(struct import *import)
 	read_switches(&t, &rows);
 	read_links(&t, &rows);
 	if (rows_next(&rows) && row_is_numeric(&rows))
-		import_note(import, rows.line, "links past the %u that the header counts are left out",
-			    t.n_links);
+		import_note(import, rows.line,
+			    "links past the %u that the header counts are left out", t.n_links);
 	if (!*import->error)
 		build(import, &t);
 	g_free(t.kinds);

@@ -56,7 +56,8 @@ static struct pg_row read_row(const struct rows *rows)
 	}
 	row.rate = row_number(rows, 0, "mbit", "the speed",
 			      RANGE(UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE));
-	row.delay = row_number(rows, 1, "", "the cable", RANGE(UNIT_LENGTH, 1, TC_LOSSLESS_MAX_DELAY));
+	row.delay = row_number(rows, 1, "", "the cable",
+			       RANGE(UNIT_LENGTH, 1, TC_LOSSLESS_MAX_DELAY));
 	row.profile.size = row_number(rows, 2, "", "size", BYTES);
 	row.profile.xon = row_number(rows, 3, "", "xon", BYTES);
 	row.profile.xoff = row_number(rows, 4, "", "xoff", BYTES);
@@ -123,11 +124,13 @@ static struct doc *override_for(struct import *import, GHashTable *overrides,
 
 static void apply_table(struct import *import, const GArray *table, const struct scenario *s)
 {
-	g_autoptr(GHashTable) overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable)
+		overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) unmatched = g_ptr_array_new_with_free_func(g_free);
 
 	for (const struct port *port = s->ports; port != s->ports + s->n_ports; port++) {
-		g_autofree char *name = g_strconcat(s->nodes[port->node].name, ":", port->name, NULL);
+		g_autofree char *name = g_strconcat(s->nodes[port->node].name, ":", port->name,
+						    NULL);
 		struct lossless_settings force;
 		const struct pg_row *row;
 		struct doc *override;
@@ -142,7 +145,8 @@ static void apply_table(struct import *import, const GArray *table, const struct
 		else if (!row)
 			g_ptr_array_add(unmatched, g_steal_pointer(&name));
 	}
-	import_note_names(import, "no row has the speed and cable of these, so they keep their buffers",
+	import_note_names(import,
+			  "no row has the speed and cable of these, so they keep their buffers",
 			  unmatched);
 }
 

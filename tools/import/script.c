@@ -9,7 +9,7 @@
 #include "scenario/routes.h"
 
 #define ADDRESS "%u.%u.%u.%u"
-#define OCTETS(address) (address) >> 24, (address) >> 16 & 255, (address) >> 8 & 255, (address) & 255
+#define OCTETS(address) (address) >> 24, (address) >> 16 & 255, (address) >> 8 & 255, (address)&255
 
 /* Source and destination addresses and ports, and the protocol. */
 #define ECMP_FIELDS 0x37
@@ -27,8 +27,8 @@ static const char head[] =
 
 static char *mac_text(const u8 *mac)
 {
-	return g_strdup_printf("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3], mac[4],
-			       mac[5]);
+	return g_strdup_printf("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3],
+			       mac[4], mac[5]);
 }
 
 static void write_down(GString *out, const struct scenario *s)
@@ -50,7 +50,8 @@ static void write_node(GString *out, const struct scenario *s, u32 index)
 	if (node->id != node->name)
 		g_string_append_printf(out, "# %s is \"%s\"\n", id, node->name);
 	g_string_append_printf(out, "ip netns add %s\nip -n %s link set lo up\n", id, id);
-	g_string_append_printf(out, "put %s /proc/sys/net/ipv4/ip_forward %d\n", id, node->is_switch);
+	g_string_append_printf(out, "put %s /proc/sys/net/ipv4/ip_forward %d\n", id,
+			       node->is_switch);
 	if (!node->is_switch)
 		return;
 	g_string_append_printf(out, "put %s /proc/sys/net/ipv4/fib_multipath_hash_policy 3\n", id);
@@ -64,7 +65,8 @@ static void write_end(GString *out, const struct scenario *s, const struct port 
 {
 	g_autofree char *mac = mac_text(port->mac);
 
-	g_string_append_printf(out, " name %s netns %s address %s mtu %u numtxqueues 1 numrxqueues 1",
+	g_string_append_printf(out,
+			       " name %s netns %s address %s mtu %u numtxqueues 1 numrxqueues 1",
 			       port->ifname, s->nodes[port->node].id, mac, port->settings.mtu);
 }
 
@@ -75,7 +77,8 @@ static void write_port(GString *out, const struct scenario *s, u32 index)
 	g_autofree char *mac = mac_text(peer->mac);
 	struct lossless_settings bare;
 
-	g_string_append_printf(out, "tc -n %s qdisc add dev %s root lossless", node->id, port->ifname);
+	g_string_append_printf(out, "tc -n %s qdisc add dev %s root lossless", node->id,
+			       port->ifname);
 	lossless_settings_init(&bare);
 	append_tc_words(out, &bare, port->settings.given);
 	if (node->settings.pool != TC_LOSSLESS_AUTO)
@@ -89,7 +92,9 @@ static void write_port(GString *out, const struct scenario *s, u32 index)
 	if (port->settings.down)
 		return;
 	g_string_append_printf(out, "ip -n %s link set dev %s up\n", node->id, port->ifname);
-	g_string_append_printf(out, "ip -n %s neighbour add " ADDRESS " lladdr %s dev %s nud permanent\n",
+	g_string_append_printf(out,
+			       "ip -n %s neighbour add " ADDRESS
+			       " lladdr %s dev %s nud permanent\n",
 			       node->id, OCTETS(peer->address), mac, port->ifname);
 }
 
@@ -98,7 +103,8 @@ static void write_routes(GString *out, const struct scenario *s, const struct no
 {
 	for (const struct route *r = table->routes; r != table->routes + table->n_routes; r++) {
 		g_string_append_printf(out, "ip -n %s route add %s" ADDRESS "/%u", node->id,
-				       r->n_hops ? "" : "unreachable ", OCTETS(r->prefix), r->length);
+				       r->n_hops ? "" : "unreachable ", OCTETS(r->prefix),
+				       r->length);
 		for (u32 i = 0; i < r->n_hops; i++)
 			g_string_append_printf(out, "%s via " ADDRESS " dev %s",
 					       r->n_hops > 1 ? " \\\n\tnexthop" : "",

@@ -61,7 +61,8 @@ static void read_pfc(struct sonic *s, struct sonic_port *port)
 			port->pfc |= BIT(prio);
 		else
 			import_fail(s->import, sonic_line(s, "pfc_enable", enabled),
-				    "pfc_enable is \"%s\", but must list priorities from 0 to 7", enabled);
+				    "pfc_enable is \"%s\", but must list priorities from 0 to 7",
+				    enabled);
 	}
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS && !sonic_table(s, "PORT_QOS_MAP"); prio++)
 		port->pfc |= has_headroom(s, port->name, prio) << prio;
@@ -69,7 +70,8 @@ static void read_pfc(struct sonic *s, struct sonic_port *port)
 
 static u32 stock_class(u32 dscp)
 {
-	static const u8 classes[][2] = { { 3, 3 }, { 4, 4 }, { 5, 2 }, { 8, 0 }, { 46, 5 }, { 48, 6 } };
+	static const u8 classes[][2] = { { 3, 3 }, { 4, 4 },  { 5, 2 },
+					 { 8, 0 }, { 46, 5 }, { 48, 6 } };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
 		if (classes[i][0] == dscp)
@@ -90,17 +92,21 @@ static void read_maps(struct sonic *s, struct sonic_port *port)
 		sonic_note_once(s, "there is no DSCP_TO_TC_MAP, so SONiC's stock map is assumed");
 	for (u32 dscp = 0; dscp < TC_LOSSLESS_DSCPS; dscp++) {
 		u32 class = look_up(s, classes, dscp, is_stock ? stock_class(dscp) : 0);
-		u32 queue = look_up(s, queues, class, class), group = look_up(s, groups, class, class);
-		bool by_group = queue >= TC_LOSSLESS_PRIOS || (port->pfc & (BIT(queue) | BIT(group)));
+		u32 queue = look_up(s, queues, class, class),
+		    group = look_up(s, groups, class, class);
+		bool by_group = queue >= TC_LOSSLESS_PRIOS ||
+				(port->pfc & (BIT(queue) | BIT(group)));
 
 		port->dscp_prio[dscp] = MIN(by_group ? group : queue, TC_LOSSLESS_PRIOS - 1);
 		if (port->dscp_prio[dscp] != queue)
-			sonic_note_once(s, "class %u has queue %u but group %u; it is priority %u here",
-					class, queue, group, port->dscp_prio[dscp]);
+			sonic_note_once(
+				s, "class %u has queue %u but group %u; it is priority %u here",
+				class, queue, group, port->dscp_prio[dscp]);
 	}
 	for (u32 prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		if ((port->pfc & BIT(prio)) && look_up(s, paused, prio, prio) != prio)
-			sonic_note_once(s, "PFC priority %u pauses another queue, but its own here", prio);
+			sonic_note_once(s, "PFC priority %u pauses another queue, but its own here",
+					prio);
 }
 
 static struct doc *write_maps(const struct sonic *s, const struct sonic_port *port)
@@ -142,7 +148,8 @@ static struct buffer_profile read_profile(struct sonic *s, const json_t *row)
 }
 
 /* We account a lossless frame at its ingress group, and a lossy one at its egress queue. */
-static void write_buffer(struct sonic *s, const struct sonic_port *port, u32 index, struct doc *prio)
+static void write_buffer(struct sonic *s, const struct sonic_port *port, u32 index,
+			 struct doc *prio)
 {
 	bool is_lossless = port->pfc & BIT(index);
 	const json_t *user = indexed_row(s, is_lossless ? "BUFFER_PG" : "BUFFER_QUEUE", port->name,
@@ -151,7 +158,8 @@ static void write_buffer(struct sonic *s, const struct sonic_port *port, u32 ind
 	struct buffer_profile profile;
 
 	if (is_lossless && !sonic_text(row, "xoff"))
-		sonic_note_once(s, "lossless groups with no headroom profile get automatic headroom");
+		sonic_note_once(s,
+				"lossless groups with no headroom profile get automatic headroom");
 	if (is_lossless && !row)
 		row = json_object_iter_value(json_object_iter(
 			sonic_table(s, "DEFAULT_LOSSLESS_BUFFER_PARAMETER")));
@@ -218,7 +226,8 @@ static void write_watchdog(struct sonic *s, const struct sonic_port *port, struc
 	struct doc *watchdog;
 
 	if (!sonic_table(s, "PFC_WD") && !sonic_table(s, "PORT")) {
-		sonic_note_once(s, "this part of a configuration has no PFC_WD; the watchdog stays on");
+		sonic_note_once(s, "this part of a configuration has no PFC_WD; the watchdog stays "
+				   "on");
 		return;
 	}
 	if (!detect) {
@@ -238,7 +247,8 @@ static struct doc *write_switch_port(struct sonic *s, const struct sonic_port *p
 	bool knows_queues = sonic_table(s, "QUEUE") || sonic_table(s, "PORT");
 
 	if (!knows_queues)
-		sonic_note_once(s, "this part of a configuration has no QUEUE; ECN keeps our defaults");
+		sonic_note_once(s, "this part of a configuration has no QUEUE; ECN keeps our "
+				   "defaults");
 	for (u32 index = 0; index < TC_LOSSLESS_PRIOS; index++) {
 		const json_t *queue = indexed_row(s, "QUEUE", port->name, index);
 		struct doc *prio = doc_add(prios, UNIT_TEXT(UNIT_COUNT, index), DOC_MAP);
@@ -252,13 +262,15 @@ static struct doc *write_switch_port(struct sonic *s, const struct sonic_port *p
 	if (!g_strcmp0(sonic_text(port->row, "pfc_asym"), "on"))
 		sonic_note_once(s, "asymmetric PFC is left out");
 	if (sonic_text(port->qos, "dot1p_to_tc_map"))
-		sonic_note_once(s, "dot1p_to_tc_map is left out, as the fabric is routed and untagged");
+		sonic_note_once(s, "dot1p_to_tc_map is left out, as the fabric is routed and "
+				   "untagged");
 	return settings;
 }
 
 static int by_port_name(const void *a, const void *b)
 {
-	return strverscmp(((const struct sonic_port *)a)->name, ((const struct sonic_port *)b)->name);
+	return strverscmp(((const struct sonic_port *)a)->name,
+			  ((const struct sonic_port *)b)->name);
 }
 
 /* The names in PORT or, in a part of a configuration, in the tables that it has. */
@@ -317,14 +329,17 @@ static GArray *read_ports(struct sonic *s, json_t *names)
 
 static void add_star(struct sonic *s, const GArray *ports)
 {
-	const json_t *cables = json_object_iter_value(json_object_iter(sonic_table(s, "CABLE_LENGTH")));
+	const json_t *cables =
+		json_object_iter_value(json_object_iter(sonic_table(s, "CABLE_LENGTH")));
 	AUTO_FREE(graph) graph = graph_new(s->import);
 
 	graph_add_node(graph, "sw0", NODE_SWITCH, 0);
 	for (u32 i = 0; i < ports->len; i++) {
 		const struct sonic_port *port = &g_array_index(ports, struct sonic_port, i);
-		u64 rate = sonic_number(s, port->row, "speed", "mbit",
-					RANGE(UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE), 0);
+		u64 rate =
+			sonic_number(s, port->row, "speed", "mbit",
+				     RANGE(UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE),
+				     0);
 		u64 delay = sonic_number(s, cables, port->name, "",
 					 RANGE(UNIT_LENGTH, 0, TC_LOSSLESS_MAX_DELAY), AUTO);
 		u64 mtu = sonic_number(s, port->row, "mtu", "", &link_mtu_range, 0);
@@ -395,7 +410,8 @@ static void configure_fabric(struct sonic *s, const GArray *ports, GHashTable *s
 	doc_add_text(override_for(s, seen, write_switch_port(s, usual)), NULL, "switches");
 	doc_add_text(override_for(s, seen, write_maps(s, usual)), NULL, "hosts");
 	import_note(s->import, 0,
-		    "every switch port gets the QoS of %s, which %u of %u ports share; speeds, cables and MTUs are the topology's",
+		    "every switch port gets the QoS of %s, which %u of %u ports share; speeds, "
+		    "cables and MTUs are the topology's",
 		    usual->name, most, ports->len);
 }
 
@@ -408,14 +424,16 @@ static void write_pool(struct sonic *s)
 	AUTO_FREE(scenario) fabric = size ? import_preview(s->import) : NULL;
 
 	if (sonic_table(s, "BUFFER_POOL"))
-		sonic_note_once(s, size ? "all traffic shares one pool, sized after ingress_lossless_pool" :
-					  "ingress_lossless_pool has no size, so the pool fits the ports");
+		sonic_note_once(
+			s, size ? "all traffic shares one pool, sized after ingress_lossless_pool" :
+				  "ingress_lossless_pool has no size, so the pool fits the ports");
 	if (!fabric)
 		return;
 	for (u32 i = 0; i < fabric->n_switches; i++) {
 		struct lossless_demand demand = switch_demand(fabric, fabric->switches[i]);
 
-		reserved = MAX(reserved, lossless_pool_layout(&demand, AUTO, shared_headroom).reserved);
+		reserved = MAX(reserved,
+			       lossless_pool_layout(&demand, AUTO, shared_headroom).reserved);
 	}
 	doc_add_number(import_role(s->import, "switch"), "pool", UNIT_SIZE, size + reserved);
 	if (shared_headroom)
@@ -443,11 +461,11 @@ static u32 lossless_dscp(const GArray *ports)
 
 static void note_tables(struct sonic *s)
 {
-	const char *const *used = WORDS("PORT", "CABLE_LENGTH", "PORT_QOS_MAP", "DSCP_TO_TC_MAP",
-					"TC_TO_QUEUE_MAP", "TC_TO_PRIORITY_GROUP_MAP", "QUEUE",
-					"MAP_PFC_PRIORITY_TO_QUEUE", "SCHEDULER", "WRED_PROFILE",
-					"BUFFER_POOL", "BUFFER_PROFILE", "BUFFER_PG", "BUFFER_QUEUE",
-					"DEFAULT_LOSSLESS_BUFFER_PARAMETER", "PFC_WD");
+	const char *const *used =
+		WORDS("PORT", "CABLE_LENGTH", "PORT_QOS_MAP", "DSCP_TO_TC_MAP", "TC_TO_QUEUE_MAP",
+		      "TC_TO_PRIORITY_GROUP_MAP", "QUEUE", "MAP_PFC_PRIORITY_TO_QUEUE", "SCHEDULER",
+		      "WRED_PROFILE", "BUFFER_POOL", "BUFFER_PROFILE", "BUFFER_PG", "BUFFER_QUEUE",
+		      "DEFAULT_LOSSLESS_BUFFER_PARAMETER", "PFC_WD");
 	g_autoptr(GString) unused = g_string_new(NULL);
 	const char *name;
 	json_t *table;
@@ -458,7 +476,8 @@ static void note_tables(struct sonic *s)
 	if (unused->len)
 		import_note(s->import, 0, "tables left out:%s", unused->str);
 	if (sonic_row(s, "PFC_WD", "GLOBAL"))
-		import_note(s->import, 0, "PFC_WD's GLOBAL row is left out: our watchdog does not poll");
+		import_note(s->import, 0,
+			    "PFC_WD's GLOBAL row is left out: our watchdog does not poll");
 }
 
 static void import_ports(struct sonic *s, GArray *ports)
@@ -494,6 +513,7 @@ void import_sonic(struct import *import)
 	if (ports->len)
 		import_ports(&s, ports);
 	else
-		import_fail(import, 1, "no port is up in PORT, PORT_QOS_MAP, BUFFER_PG or QUEUE; %s",
+		import_fail(import, 1,
+			    "no port is up in PORT, PORT_QOS_MAP, BUFFER_PG or QUEUE; %s",
 			    "is this SONiC's config_db.json?");
 }

@@ -7,7 +7,7 @@
 
 struct sonic {
 	struct import *import;
-	json_t *tables;		/* table, then key, then field; a key names one port and one index */
+	json_t *tables; /* table, then key, then field; a key names one port and one index */
 	GHashTable *noted;
 };
 

@@ -101,8 +101,9 @@ static void add_port_rows(struct reader *r, json_t *table, const char *key, json
 	for (char **port = ports; *port && !*r->import->error; port++) {
 		g_strstrip(*port);
 		for (guint64 i = first; i <= last; i++) {
-			g_autofree char *name = has_index ? g_strdup_printf("%s|%u", *port, (u32)i) :
-							    g_strdup(*port);
+			g_autofree char *name = has_index ?
+							g_strdup_printf("%s|%u", *port, (u32)i) :
+							g_strdup(*port);
 
 			add_row(r, table, name, fields);
 		}
@@ -137,7 +138,8 @@ static json_t *parse(struct import *import)
 
 	if (strlen(text) > MAX_JSON_BYTES) {
 		import_fail(import, input_line_at(text, MAX_JSON_BYTES),
-			    "the file is larger than the limit of %d MiB for JSON", MAX_JSON_BYTES >> 20);
+			    "the file is larger than the limit of %d MiB for JSON",
+			    MAX_JSON_BYTES >> 20);
 		return NULL;
 	}
 	root = json_loads(text, 0, &problem);
@@ -209,7 +211,8 @@ json_t *sonic_follow(struct sonic *sonic, const json_t *row, const char *field, 
 	name = g_strndup(reference, strcspn(reference, "]"));
 	target = sonic_row(sonic, table, name);
 	if (!target)
-		sonic_note_once(sonic, "%s has no row \"%s\", so defaults stand in for it", table, name);
+		sonic_note_once(sonic, "%s has no row \"%s\", so defaults stand in for it", table,
+				name);
 	return target;
 }
 

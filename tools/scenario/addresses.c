@@ -70,7 +70,8 @@ void addresses_assign(struct scenario *s)
 		u32 address;
 
 		if (!port->address)
-			number_link(s, i, is_nic(s, i) || is_nic(s, port_peer(i)) ? &block : &transit);
+			number_link(s, i,
+				    is_nic(s, i) || is_nic(s, port_peer(i)) ? &block : &transit);
 		address = GUINT32_TO_BE(port->address);
 		port->mac[0] = 0x02;
 		memcpy(port->mac + 2, &address, sizeof(address));

@@ -143,7 +143,8 @@ static void fail_absent(const struct assertion *assertion, const json_t *parent,
 			g_ptr_array_add(names, (char *)name_of(json_array_get(parent, i)));
 	g_ptr_array_add(names, NULL);
 	hint = suggest(name, (const char *const *)names->pdata);
-	fail_at(error, NULL, 0, "in \"%s\": the result has no \"%s\"%s", assertion->text, name, hint);
+	fail_at(error, NULL, 0, "in \"%s\": the result has no \"%s\"%s", assertion->text, name,
+		hint);
 }
 
 static double evaluate(const struct assertion *assertion, const struct side *side,
@@ -167,7 +168,8 @@ static double evaluate(const struct assertion *assertion, const struct side *sid
 		at = child(at, *name);
 	}
 	if (!json_is_number(at) && !json_is_boolean(at))
-		fail_at(error, NULL, 0, "in \"%s\": %s is not a number", assertion->text, side->path);
+		fail_at(error, NULL, 0, "in \"%s\": %s is not a number", assertion->text,
+			side->path);
 	return side->factor * (json_is_true(at) ? 1 : json_number_value(at));
 }
 

@@ -7,7 +7,8 @@
 
 static u32 count(struct topology *t, const char *key, u32 min, u32 max)
 {
-	return doc_number(doc_require(t->doc, key, t->error), RANGE(UNIT_COUNT, min, max), t->error);
+	return doc_number(doc_require(t->doc, key, t->error), RANGE(UNIT_COUNT, min, max),
+			  t->error);
 }
 
 static u32 count_or(struct topology *t, const char *key, u32 min, u32 max, u32 absent)
@@ -63,7 +64,8 @@ static void ring(struct topology *t)
 
 static void leaf_spine(struct topology *t)
 {
-	u32 leaves = count(t, "leaves", 1, MAX_SWITCHES), spines = count(t, "spines", 1, MAX_SWITCHES);
+	u32 leaves = count(t, "leaves", 1, MAX_SWITCHES),
+	    spines = count(t, "spines", 1, MAX_SWITCHES);
 	u32 parallel = count_or(t, "parallel", 1, 64, 1);
 	u32 leaf = add_edge(t, count(t, "hosts", leaves, MAX_HOSTS), "leaf", leaves);
 	u32 spine = add_nodes(t, "spine", spines, true);

@@ -17,7 +17,11 @@ static const char *const profiles[] = { "tuned", "nvidia", "paper", NULL };
 
 /* "delay" comes before "cable", which is another way to give it. */
 const struct key port_keys[] = {
-	{ NULL, "rate", PORT(RATE), { UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE }, NULL },
+	{ NULL,
+	  "rate",
+	  PORT(RATE),
+	  { UNIT_RATE, TC_LOSSLESS_MIN_RATE, TC_LOSSLESS_MAX_RATE },
+	  NULL },
 	{ NULL, "delay", PORT(DELAY), { UNIT_TIME, 0, TC_LOSSLESS_MAX_DELAY }, NULL },
 	{ NULL, "cable", PORT(DELAY), { UNIT_LENGTH, 0, TC_LOSSLESS_MAX_DELAY }, NULL },
 	{ NULL, "trust", PORT(TRUST), {}, trusts },
@@ -162,7 +166,8 @@ static void append_maps(GString *out, const struct lossless_settings *from,
 	g_string_append(out, " prio-pfc");
 	for (u32 prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		if (from->prio[prio].pfc != to->prio[prio].pfc)
-			g_string_append_printf(out, " %u:%s", prio, to->prio[prio].pfc ? "on" : "off");
+			g_string_append_printf(out, " %u:%s", prio,
+					       to->prio[prio].pfc ? "on" : "off");
 	drop_if_bare(out, start, strlen(" prio-pfc"));
 }
 

@@ -119,7 +119,8 @@ static struct doc *read_pairs(const struct doc *doc, GError **error)
 		char *colon = strchr(*word, ':');
 
 		if (!colon) {
-			doc_fail(error, doc, "%s takes KEY:VALUE pairs, not \"%s\"", doc->key, *word);
+			doc_fail(error, doc, "%s takes KEY:VALUE pairs, not \"%s\"", doc->key,
+				 *word);
 			break;
 		}
 		*colon = '\0';
@@ -224,7 +225,8 @@ static const char *read_nic_value(const struct doc *doc, const struct nic_key *k
 	char *end;
 
 	if (key->words)
-		return key->words[refuse_unbuilt(doc, error) ? doc_choice(doc, key->words, error) : 0];
+		return key->words[refuse_unbuilt(doc, error) ? doc_choice(doc, key->words, error) :
+							       0];
 	if (says(doc, "auto"))
 		return "auto";
 	if (says(doc, "none") && !strcmp(key->name, "traffic_class"))
@@ -293,7 +295,8 @@ bool patch_read(struct patch *patch, const struct doc *map, const char *const *o
 
 	if (map && doc_get(map, "mtu"))
 		return doc_fail(error, doc_get(map, "mtu"),
-				"a port's MTU is \"link-mtu\"; \"mtu\" is RoCE's, at the top level");
+				"a port's MTU is \"link-mtu\"; \"mtu\" is RoCE's, at the top "
+				"level");
 	if (!doc_expect_keys(map, names.name, error))
 		return !*error;
 	if (profiles && doc_get(map, "profile"))
@@ -325,7 +328,8 @@ bool patch_sets_nodes(const struct patch *patch)
 	return patch->sets_pool || patch->sets_shared_headroom || patch->sets_nic;
 }
 
-static const struct lossless_settings *lay_over(struct scenario *scenario, const struct patch *patch,
+static const struct lossless_settings *lay_over(struct scenario *scenario,
+						const struct patch *patch,
 						const struct lossless_settings *old)
 {
 	const u8 *value = (const u8 *)&patch->value, *mask = (const u8 *)&patch->mask;
@@ -339,7 +343,8 @@ static const struct lossless_settings *lay_over(struct scenario *scenario, const
 	return scenario_share(scenario, &given, sizeof(given));
 }
 
-void patch_apply_port(struct scenario *scenario, struct patch *patch, struct port_settings *settings)
+void patch_apply_port(struct scenario *scenario, struct patch *patch,
+		      struct port_settings *settings)
 {
 	if (settings->given != patch->last_before) {
 		patch->last_before = settings->given;
@@ -380,5 +385,6 @@ void patch_apply_node(struct scenario *scenario, const struct patch *patch, stru
 		if (value)
 			nic->setting[nic->n++] = (struct nic_setting){ name, value };
 	}
-	settings->nic = scenario_share(scenario, nic, sizeof(*nic) + nic->n * sizeof(*nic->setting));
+	settings->nic = scenario_share(scenario, nic,
+				       sizeof(*nic) + nic->n * sizeof(*nic->setting));
 }

@@ -148,7 +148,8 @@ bool paths_have_tiers(const struct scenario *scenario)
 	AUTO_FREE(paths) paths = paths_new(scenario, none_down);
 
 	for (u32 i = 0; i < scenario->n_hosts; i++)
-		has_nic[MIN(host_switch(scenario, scenario->hosts[i]), scenario->n_switches)] = true;
+		has_nic[MIN(host_switch(scenario, scenario->hosts[i]), scenario->n_switches)] =
+			true;
 	paths->routing = ROUTING_UP_DOWN;
 	for (u32 target = 0; target < scenario->n_switches; target++) {
 		if (!has_nic[target])

@@ -59,7 +59,8 @@ static void apply_to_port(struct scenario *s, struct patch *patch, u32 port, str
 	position = GPOINTER_TO_UINT(g_hash_table_lookup(log->position, GUINT_TO_POINTER(port)));
 	if (!position) {
 		position = g_array_append_val(log->ports, change)->len;
-		g_hash_table_insert(log->position, GUINT_TO_POINTER(port), GUINT_TO_POINTER(position));
+		g_hash_table_insert(log->position, GUINT_TO_POINTER(port),
+				    GUINT_TO_POINTER(position));
 	}
 	g_array_index(log->ports, struct port_change, position - 1).after = s->ports[port].settings;
 }
@@ -84,9 +85,11 @@ static bool check_reach(const struct scenario *s, const struct doc *map, const s
 	for (u32 i = 0; i < nodes->len; i++)
 		switches += s->nodes[g_array_index(nodes, u32, i)].is_switch;
 	if (!switches && (patch->sets_pool || patch->sets_shared_headroom))
-		return doc_fail(error, map, "a pool belongs to a whole switch, and this names none");
+		return doc_fail(error, map,
+				"a pool belongs to a whole switch, and this names none");
 	if (switches == nodes->len && patch->sets_nic)
-		return doc_fail(error, map, "a NIC's settings belong to a host, and this names none");
+		return doc_fail(error, map,
+				"a NIC's settings belong to a host, and this names none");
 	return true;
 }
 
@@ -94,7 +97,8 @@ static bool check_reach(const struct scenario *s, const struct doc *map, const s
 static void filter_ports(const struct scenario *s, const struct doc *map, GArray *ports,
 			 GError **error)
 {
-	u64 rate = doc_get_number(map, "if-rate", RANGE(UNIT_RATE, 1, TC_LOSSLESS_MAX_RATE), 0, error);
+	u64 rate = doc_get_number(map, "if-rate", RANGE(UNIT_RATE, 1, TC_LOSSLESS_MAX_RATE), 0,
+				  error);
 	u64 delay = doc_get_number(map, "if-cable", RANGE(UNIT_LENGTH, 1, TC_LOSSLESS_MAX_DELAY), 0,
 				   error);
 	u32 kept = 0;
@@ -223,15 +227,16 @@ static void apply_toggles(struct scenario *s, GError **error)
 		.pfc = read_toggle(s, "pfc", error),
 		.ecn = read_toggle(s, "ecn", error),
 		.watchdog = read_toggle(s, "watchdog", error),
-		.limit = doc_get_number(s->doc, "limit", RANGE(UNIT_SIZE, 1, TC_LOSSLESS_MAX_SIZE), 0,
-					error),
+		.limit = doc_get_number(s->doc, "limit", RANGE(UNIT_SIZE, 1, TC_LOSSLESS_MAX_SIZE),
+					0, error),
 		.dscp = s->tclass >> 2,
 	};
 
 	for (u32 i = 0; i < s->n_ports && (t.pfc || t.ecn || t.watchdog || t.limit); i++) {
 		struct port *port = &s->ports[i];
 
-		port->settings.given = toggle(s, &t, &port->settings, s->nodes[port->node].is_switch);
+		port->settings.given = toggle(s, &t, &port->settings,
+					      s->nodes[port->node].is_switch);
 	}
 }
 
@@ -255,7 +260,8 @@ static void apply_mechanisms(struct scenario *s, GError **error)
 }
 
 /* Refuse now what the qdisc would refuse, while the file and line are at hand. */
-static bool check_possible(const struct scenario *s, const struct doc *at, u32 index, GError **error)
+static bool check_possible(const struct scenario *s, const struct doc *at, u32 index,
+			   GError **error)
 {
 	const struct port *port = &s->ports[index];
 	char message[LOSSLESS_MESSAGE_LEN];
@@ -297,8 +303,8 @@ bool profiles_apply(struct scenario *s, GError **error)
 	for (u32 i = 0; i < doc_count(overrides) && !*error; i++) {
 		const struct doc *map = doc_item(overrides, i);
 
-		apply(s, map, doc_require(map, "where", error), WORDS("where", "if-rate", "if-cable"),
-		      NULL, error);
+		apply(s, map, doc_require(map, "where", error),
+		      WORDS("where", "if-rate", "if-cable"), NULL, error);
 		if (scenario_spend(s, map, s->n_ports / 64, error))
 			note_causes(s, map, seen, causes);
 	}
@@ -360,7 +366,8 @@ bool changes_build(struct scenario *s, GError **error)
 		struct timed timed = { .map = doc_item(changes, i) };
 
 		if (doc_expect(timed.map, DOC_MAP, error))
-			timed.at = doc_number(doc_require(timed.map, "at", error), TIME_RANGE, error);
+			timed.at = doc_number(doc_require(timed.map, "at", error), TIME_RANGE,
+					      error);
 		g_array_append_val(order, timed);
 	}
 	g_array_sort(order, by_time);
@@ -373,7 +380,8 @@ bool changes_build(struct scenario *s, GError **error)
 		build_change(s, change, timed, error);
 		changed += change->n_ports + change->n_nodes;
 		if (changed > MAX_CHANGED_PORTS)
-			doc_fail(error, timed->map, "the changes touch more than the limit of %d ports",
+			doc_fail(error, timed->map,
+				 "the changes touch more than the limit of %d ports",
 				 MAX_CHANGED_PORTS);
 	}
 	for (u32 i = s->n_changes; i-- > 0;)

@@ -158,7 +158,8 @@ struct routes *routes_compute(const struct scenario *scenario, const bool *link_
 
 	hops = find_hops(routes, paths, blocks);
 	for (size_t sw = 0; sw < scenario->n_switches; sw++)
-		fill_table(routes, scenario, scenario->switches[sw], hops + sw * blocks->len, blocks);
+		fill_table(routes, scenario, scenario->switches[sw], hops + sw * blocks->len,
+			   blocks);
 	fill_hosts(routes, paths);
 	return routes;
 }

@@ -51,7 +51,8 @@ bool scenario_spend(struct scenario *scenario, const struct doc *at, u64 steps, 
 {
 	scenario->work += steps;
 	return scenario->work <= MAX_WORK ||
-	       doc_fail(error, at, "names in this file cover more than the limit of %d nodes and ports",
+	       doc_fail(error, at,
+			"names in this file cover more than the limit of %d nodes and ports",
 			MAX_WORK);
 }
 
@@ -79,7 +80,8 @@ static bool read_top(struct scenario *s, GError **error)
 	return !*error;
 }
 
-static void read_command(struct scenario *s, const struct doc *map, GArray *commands, GError **error)
+static void read_command(struct scenario *s, const struct doc *map, GArray *commands,
+			 GError **error)
 {
 	g_autoptr(GArray) nodes = NULL;
 	struct node_command command;

@@ -23,7 +23,8 @@ static struct point read_point(const struct doc *pair, GError **error)
 	point.bytes = (double)doc_number_in(pair, "the size", doc_text(doc_item(pair, 0), error),
 					    RANGE(UNIT_SIZE, 0, MAX_FLOW_BYTES), error);
 	point.fraction = (double)doc_number_in(pair, "the percentage",
-					       doc_text(doc_item(pair, 1), error), &percent, error) /
+					       doc_text(doc_item(pair, 1), error), &percent,
+					       error) /
 			 (double)percent.max;
 	return point;
 }

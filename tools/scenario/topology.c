@@ -97,7 +97,8 @@ static bool claim_port_name(struct topology *t, u32 port, const char *name)
 
 	if (scenario_find_port(t->scenario, node, name) != NO_INDEX)
 		return false;
-	g_hash_table_insert(t->scenario->port_by_name, port_key(node, name), GUINT_TO_POINTER(port));
+	g_hash_table_insert(t->scenario->port_by_name, port_key(node, name),
+			    GUINT_TO_POINTER(port));
 	return true;
 }
 
@@ -203,7 +204,8 @@ static const struct generator *choose_generator(struct topology *t)
 	for (n = 0; generators[n].kind; n++)
 		kinds[n] = generators[n].kind;
 	if (!doc_get(t->doc, "kind"))
-		doc_fail(t->error, t->doc, "a topology needs a \"kind\", such as star, or \"links\"");
+		doc_fail(t->error, t->doc,
+			 "a topology needs a \"kind\", such as star, or \"links\"");
 	return &generators[doc_choice(doc_get(t->doc, "kind"), kinds, t->error)];
 }
 

@@ -115,7 +115,8 @@ static void read_flow(struct traffic *t, const struct doc *item)
 	struct flow flow = t->usual;
 	u32 src, dst;
 
-	if (!doc_expect_keys(map, WORDS("from", "to", "size", "start", "duration", "label"), t->error))
+	if (!doc_expect_keys(map, WORDS("from", "to", "size", "start", "duration", "label"),
+			     t->error))
 		return;
 	src = find_host(t, item, doc_text(doc_require(map, "from", t->error), t->error));
 	dst = find_host(t, item, doc_text(doc_require(map, "to", t->error), t->error));
@@ -211,7 +212,8 @@ static void all_reduce(struct traffic *t)
 	u64 steps = 2ULL * (n - 1) * t->job->rounds, size = t->usual.bytes;
 
 	if (size < n)
-		doc_fail(t->error, t->doc, "all-reduce needs a size of at least a byte for each host");
+		doc_fail(t->error, t->doc,
+			 "all-reduce needs a size of at least a byte for each host");
 	if (!have_room(t, (double)steps * n))
 		return;
 	t->scenario->n_connections += n;
@@ -238,7 +240,8 @@ static int by_start(const void *a, const void *b, void *unused)
 	return (left->start > right->start) - (left->start < right->start);
 }
 
-static void arrive_from(struct traffic *t, u32 src, const GArray *to, const GArray *sizes, double gap)
+static void arrive_from(struct traffic *t, u32 src, const GArray *to, const GArray *sizes,
+			double gap)
 {
 	struct flow flow = t->usual;
 	double at = 0;
@@ -270,7 +273,8 @@ static void poisson(struct traffic *t)
 
 	doc_require(t->doc, "duration", t->error);
 	if (!sizes == !t->usual.bytes)
-		doc_fail(t->error, t->doc, "poisson needs either sizes, a distribution, or one size");
+		doc_fail(t->error, t->doc,
+			 "poisson needs either sizes, a distribution, or one size");
 	for (u32 i = 0; i < from->len && !*t->error; i++) {
 		u64 rate = host_port(t->scenario, host_at(from, i))->settings.given->rate;
 		double gap = mean * 1e9 / ((double)rate * (double)load / TC_LOSSLESS_ONE);
@@ -380,7 +384,8 @@ static void read_job(struct traffic *t)
 	job->name = name_job(t);
 	job->op = doc_get_choice(doc, "op", operation_names, OP_WRITE, error);
 	job->message = doc_get_number(doc, "message", RANGE(UNIT_SIZE, 1, MAX_MESSAGE), 0, error);
-	job->rate = doc_get_number(doc, "rate", RANGE(UNIT_RATE, 1, TC_LOSSLESS_MAX_RATE), 0, error);
+	job->rate = doc_get_number(doc, "rate", RANGE(UNIT_RATE, 1, TC_LOSSLESS_MAX_RATE), 0,
+				   error);
 	job->rounds = doc_get_number(doc, "rounds", RANGE(UNIT_COUNT, 1, MAX_FLOWS), 1, error);
 	t->usual.tclass = read_tclass(t);
 	read_extent(t, doc, &t->usual);

@@ -78,7 +78,8 @@ static struct doc *read_alias(struct reader *r, u32 depth)
 	const struct doc *target = g_hash_table_lookup(r->anchors, name);
 
 	if (!target) {
-		fail_at(r->error, r->file, event_line(r), "no anchor \"%s\" ends before here", name);
+		fail_at(r->error, r->file, event_line(r), "no anchor \"%s\" ends before here",
+			name);
 		return NULL;
 	}
 	weigh(r, target, depth);

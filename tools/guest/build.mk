@@ -59,3 +59,11 @@ $(GUEST)/sim/poll-hint.so: tools/guest/sim/poll-hint.c tools/guest/sim/kernel/ho
 	$(Q)$(CC) $(USER_CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,noseparate-code -o $@ $<
 
 TARGETS += $(GUEST)/sim/stamp $(GUEST)/sim/poll-hint.so
+
+# These are kernel code, for the flags of that tree.
+$(BUILD)/lint/tools/guest/sim/kernel/%.c.tidy: tools/guest/sim/kernel/%.c $(SIM_KERNEL).stamp \
+					       | $(BUILD)/test-packages.stamp
+	$(Q)tests/lint/kernel.sh tidy $(SIM_KERNEL) $(SIM_KERNEL)/arch/um/sim/$*.c
+	$(passed)
+
+include tests/guest/build.mk

@@ -63,9 +63,9 @@ build()
 
 install_kernel()
 {
-	tar -C "$work" -c --exclude='*.[oa]' --exclude='.*.cmd' linux Makefile .config \
-		Module.symvers modules.{order,builtin,builtin.modinfo} include scripts \
-		arch/{um,x86/{Makefile.um,include,um}} | tar -C "$dir.new" -x
+	tar -C "$work" -c --exclude='*.[oa]' linux Makefile .config Module.symvers \
+		modules.{order,builtin,builtin.modinfo} include scripts kernel/time \
+		arch/{um,x86/{Makefile.um,include,lib,um}} | tar -C "$dir.new" -x
 	mv "$dir.new" "$dir"
 }
 

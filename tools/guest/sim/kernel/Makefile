@@ -2,7 +2,8 @@
 #
 # This directory becomes arch/um/sim. The patches call into it.
 
-obj-y := channel.o completion.o decoder.o host_user.o poll.o probe.o sleep.o spin.o stuck.o
+obj-y := channel.o completion.o decoder.o host_user.o huge.o
+obj-y += poll.o probe.o sleep.o spin.o stuck.o
 
 ccflags-y := -Werror -I$(obj)
 

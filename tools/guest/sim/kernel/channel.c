@@ -63,6 +63,8 @@ static ssize_t read_from(int fd, char __user *to, size_t size)
 
 static ssize_t stdin_read(struct file *file, char __user *to, size_t size, loff_t *position)
 {
+	/* Let the rest finish first, so that a prompt is shown before we wait. */
+	sleep_for(1);
 	return read_from(HOST_STDIN_FD, to, size);
 }
 

@@ -15,6 +15,7 @@
 
 #define SIM_SITES 8
 
+struct page;
 struct uml_pt_regs;
 
 /* One for each thread, zeroed at its start. */
@@ -56,5 +57,7 @@ int sim_read_tsc(struct sim_thread *thread, struct uml_pt_regs *regs);
 
 /* The CPU is about to sleep for @ns. Returns whether a task was woken instead. */
 int sim_idle(unsigned long long ns);
+
+void sim_page_allocated(struct page *page);
 
 #endif

@@ -9,6 +9,7 @@
 #define HOST_NOTICE_FD	4
 
 void host_init(void);
+void host_exit(void);
 long long host_now(void);
 
 /*
@@ -17,6 +18,9 @@ long long host_now(void);
  */
 void host_share_cpu(int pid);
 void host_review_cpu(void);
+
+/* Ask for one huge page there. A host that has none to give is left alone. */
+void host_collapse(void *start, unsigned long size);
 
 /* As waitpid(), but returns 0 after @timeout_ns. A negative one is no limit. */
 int host_wait(int pid, int *status, long long timeout_ns);

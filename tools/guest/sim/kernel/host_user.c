@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -17,7 +18,12 @@
 
 #include "host.h"
 
-#define CALLS_PER_REVIEW 1024
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE		25
+#endif
+
+#define CALLS_PER_REVIEW	1024
+#define MAX_REFUSALS		16
 
 static sigset_t child_stopped;
 static cpu_set_t allowed_cpus, our_cpu;
@@ -44,6 +50,11 @@ void host_init(void)
 
 	/* For our children. If only they had it, each switch would write a control register. */
 	prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
+}
+
+void host_exit(void)
+{
+	_exit(1);
 }
 
 long long host_now(void)
@@ -77,6 +88,17 @@ void host_share_cpu(int pid)
 		set_cpus(pid, &our_cpu);
 	pinned_pid = pid;
 	host_review_cpu();
+}
+
+void host_collapse(void *start, unsigned long size)
+{
+	static int refusals;
+
+	if (refusals == MAX_REFUSALS)
+		return;
+	/* The range must not be empty. */
+	madvise(start, 1, MADV_POPULATE_READ);
+	refusals = madvise(start, size, MADV_COLLAPSE) ? refusals + 1 : 0;
 }
 
 int host_wait(int pid, int *status, long long timeout_ns)

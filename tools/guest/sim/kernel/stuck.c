@@ -4,7 +4,6 @@
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/kernel_stat.h>
-#include <linux/reboot.h>
 #include <linux/sched/signal.h>
 #include <linux/timer.h>
 
@@ -72,7 +71,7 @@ static void give_up(void)
 					    task->comm);
 	pr_emerg("virtual time is stuck: nothing has happened for a virtual hour, and nothing is due; waiting:%s\n",
 		 names);
-	machine_halt();
+	host_exit();
 }
 
 static void check(struct timer_list *timer)

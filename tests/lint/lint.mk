@@ -30,6 +30,7 @@ lint-pyflakes: $(call stamps,pyflakes,$(filter %.py,$(LINTED)))
 
 # These ask for functions and macros that only the kernel has, or guard its log messages.
 NOT_FOR_PROGRAMS := PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,SSCANF_TO_KSTRTO
+NOT_FOR_PROGRAMS := $(NOT_FOR_PROGRAMS),EMBEDDED_FUNCTION_NAME
 NOT_FOR_PROGRAMS := $(NOT_FOR_PROGRAMS),STRCPY,STRNCPY,STRLCPY,CONST_STRUCT,SPLIT_STRING,ARRAY_SIZE
 # These misread initialiser macros, linker symbols and __int128.
 NOT_FOR_PROGRAMS := $(NOT_FOR_PROGRAMS),COMPLEX_MACRO,AVOID_EXTERNS,UNSPECIFIED_INT
@@ -66,8 +67,8 @@ $(LINT)/%.kernel-tidy: % .clang-tidy $(KERNEL_LINT_NEEDS)
 	$(Q)tests/lint/kernel.sh tidy $(DEBIAN_KERNEL)/headers $(BUILD)/modules/vm/$<
 	$(passed)
 
-$(LINT)/%.shellcheck: % $(wildcard selftests/lib/*.sh) | $(BUILD)/test-packages.stamp
-	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR --format=gcc $<
+$(LINT)/%.shellcheck: % .shellcheckrc $(wildcard selftests/lib/*.sh) | $(BUILD)/test-packages.stamp
+	$(Q)shellcheck --format=gcc $<
 	$(passed)
 
 $(LINT)/%.pyflakes: % | $(BUILD)/test-packages.stamp

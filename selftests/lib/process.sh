@@ -38,14 +38,15 @@ nap()
 	read -rt "$1" -u "$never" || true
 }
 
-# wait_for SECONDS COMMAND...: poll until the command succeeds. SECONDS is a whole number.
+# wait_for SECONDS COMMAND...: poll, less and less often, until it succeeds. SECONDS is a whole number.
 wait_for()
 {
-	local deadline=$((${EPOCHREALTIME/[.,]} + $1 * 1000000))
+	local deadline=$((${EPOCHREALTIME/[.,]} + $1 * 1000000)) milliseconds=50
 
 	until "${@:2}"; do
 		((${EPOCHREALTIME/[.,]} < deadline)) || return
-		nap "${POLL_INTERVAL:-0.05}"
+		nap "0.$((milliseconds / 100))$((milliseconds / 10 % 10))"
+		((milliseconds >= 500 || (milliseconds += 10)))
 	done
 }
 

@@ -3,7 +3,6 @@
 #
 # What a selftest sources. It then defines its cases as functions and ends with "run_cases".
 
-# shellcheck source-path=SCRIPTDIR
 lib=${BASH_SOURCE[0]%/*}
 source "$lib/tap.sh"
 source "$lib/process.sh"
@@ -13,6 +12,13 @@ source "$lib/traffic.sh"
 
 # Our helpers are beside the scripts once installed, and under build/ before.
 PATH=$lib/..:$lib/../../build/selftests:$PATH:/usr/sbin:/sbin
+
+# A mistyped check must not pass by never having run. bash calls this in a subshell.
+command_not_found_handle()
+{
+	echo "Bail out! $1: command not found" >&2
+	kill $$
+}
 
 # require PROGRAM...
 require()
@@ -34,7 +40,7 @@ run_cases()
 	[[ -d /sys/module/sch_lossless ]] || skip_all "sch_lossless is not loaded"
 	process_init
 	for name in ${CASES:-$@}; do
-		"$name" || (($? != 127)) || bail_out "$name: command not found"
+		"$name"
 		clean_up
 	done
 	finish

@@ -128,15 +128,16 @@ static int on_device(const struct nlmsghdr *message, void *snapshot)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
 	struct port_state *port = port_by_ifindex(snapshot, header->ifi_index);
-	const struct nlattr *attrs[IFLA_STATS + 1];
+	const struct nlattr *attrs[IFLA_CARRIER_UP_COUNT + 1];
 	const struct rtnl_link_stats *stats;
 
 	if (!port)
 		return MNL_CB_OK;
-	netlink_parse(message, sizeof(*header), attrs, IFLA_STATS);
+	netlink_parse(message, sizeof(*header), attrs, IFLA_CARRIER_UP_COUNT);
 	stats = mnl_attr_get_payload(attrs[IFLA_STATS]);
 	port->up = header->ifi_flags & IFF_LOWER_UP;
 	port->mtu = mnl_attr_get_u32(attrs[IFLA_MTU]);
+	port->carrier_ups = mnl_attr_get_u32(attrs[IFLA_CARRIER_UP_COUNT]);
 	/* A frame that veth cannot deliver counts at both ends, so one direction is enough. */
 	port->device_drops = stats->tx_dropped;
 	return MNL_CB_OK;

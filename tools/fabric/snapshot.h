@@ -15,6 +15,7 @@ struct port_state {
 	bool lossless;			/* false if someone removed the qdisc */
 	u32 mtu;
 	u64 device_drops;		/* lost outside the qdisc, in either direction */
+	u64 carrier_ups;		/* how often it has come up, the first time included */
 	struct lossless_settings settings;	/* in force; TC_LOSSLESS_AUTO if not dumped */
 	u64 pool, shared_headroom;	/* as given to the switch */
 	u64 stats[TCA_LOSSLESS_STATS_MAX + 1];
@@ -35,7 +36,7 @@ struct snapshot {
 
 enum snapshot_parts {
 	SNAPSHOT_QDISCS = 1,
-	SNAPSHOT_DEVICES = 2,		/* up, mtu and device_drops */
+	SNAPSHOT_DEVICES = 2,		/* up, mtu, device_drops and carrier_ups */
 	SNAPSHOT_NICS = 4,		/* their counters */
 	SNAPSHOT_SETTINGS = 8,		/* the NICs' settings and GIDs, which are slow to read */
 	SNAPSHOT_COUNTERS = SNAPSHOT_QDISCS | SNAPSHOT_DEVICES | SNAPSHOT_NICS,

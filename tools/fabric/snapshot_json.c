@@ -125,10 +125,11 @@ static json_t *port_json(const struct snapshot *snapshot, u32 index)
 	const struct scenario *scenario = snapshot->scenario;
 	const struct port *peer = &scenario->ports[port_peer(index)];
 	const struct port_state *state = &snapshot->ports[index];
-	json_t *port = json_pack("{ss ss ss sb si sI}", "name", scenario->ports[index].name,
+	json_t *port = json_pack("{ss ss ss sb si sI sI}", "name", scenario->ports[index].name,
 				 "peer", scenario->nodes[peer->node].name, "peer_port", peer->name,
 				 "up", state->up, "mtu", state->mtu,
-				 "device_drops", (json_int_t)state->device_drops);
+				 "device_drops", (json_int_t)state->device_drops,
+				 "carrier_ups", (json_int_t)state->carrier_ups);
 
 	if (state->lossless) {
 		json_object_set_new(port, "options", options_json(state));

@@ -55,6 +55,9 @@ void fabric_stop(struct fabric *fabric);
 /* Ends the programs on the fabric's nodes, and removes its devices. */
 bool fabric_destroy(struct fabric *fabric, GError **error);
 
+#define STATE_DIRECTORY	"/run/rocelab"
+#define FAULTS_FILE	STATE_DIRECTORY "/faults"
+
 /* Names the namespaces and stores the scenario, so that the fabric outlives the process. */
 bool fabric_publish(struct fabric *fabric, GError **error);
 void fabric_unpublish(const struct scenario *published);

@@ -8,7 +8,6 @@
 #include "netns.h"
 #include "nic.h"
 
-#define STATE_DIRECTORY	"/run/rocelab"
 #define STATE_FILE	STATE_DIRECTORY "/fabric.yaml"
 
 bool fabric_is_published(void)
@@ -43,6 +42,7 @@ void fabric_unpublish(const struct scenario *published)
 {
 	for (u32 node = 0; node < published->n_nodes; node++)
 		netns_unpublish(published, node);
+	unlink(FAULTS_FILE);
 	unlink(STATE_FILE);
 	rmdir(STATE_DIRECTORY);
 }

@@ -5,6 +5,7 @@
  */
 
 #include "build.h"
+#include "fault/fault.h"
 #include "patch.h"
 
 #define MAX_CHANGED_PORTS (1 << 20)
@@ -319,6 +320,7 @@ bool profiles_apply(struct scenario *s, GError **error)
 struct timed {
 	u64 at;
 	const struct doc *map;
+	struct fault_step step;		/* if it has a fault */
 };
 
 static int by_time(const void *a, const void *b)
@@ -355,11 +357,27 @@ static void undo_change(struct scenario *s, const struct change *change)
 		s->nodes[change->nodes[i].node].settings = change->nodes[i].before;
 }
 
+static void add_faults(struct scenario *s, GArray *order, GError **error)
+{
+	g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct fault_step));
+	const struct doc *faults = doc_get(s->doc, "faults");
+
+	for (u32 i = 0; i < doc_count(faults) && !*error; i++)
+		fault_read(s, doc_item(faults, i), steps, error);
+	for (u32 i = 0; i < steps->len; i++) {
+		const struct fault_step *step = &g_array_index(steps, struct fault_step, i);
+		struct timed timed = { .at = step->at, .map = step->fault->doc, .step = *step };
+
+		g_array_append_val(order, timed);
+	}
+}
+
 /* Plays the changes forwards, to learn what each leaves, and then takes them back. */
 bool changes_build(struct scenario *s, GError **error)
 {
 	g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(struct timed));
 	const struct doc *changes = doc_get(s->doc, "changes");
+	g_autoptr(GHashTable) injuries = injuries_new();
 	u32 changed = 0;
 
 	for (u32 i = 0; i < doc_count(changes); i++) {
@@ -370,6 +388,7 @@ bool changes_build(struct scenario *s, GError **error)
 					      error);
 		g_array_append_val(order, timed);
 	}
+	add_faults(s, order, error);
 	g_array_sort(order, by_time);
 
 	s->changes = scenario_alloc(s, order->len, sizeof(struct change));
@@ -377,7 +396,10 @@ bool changes_build(struct scenario *s, GError **error)
 		const struct timed *timed = &g_array_index(order, struct timed, s->n_changes);
 		struct change *change = &s->changes[s->n_changes];
 
-		build_change(s, change, timed, error);
+		if (timed->step.fault)
+			fault_play(s, &timed->step, injuries, change, error);
+		else
+			build_change(s, change, timed, error);
 		changed += change->n_ports + change->n_nodes;
 		if (changed > MAX_CHANGED_PORTS)
 			doc_fail(error, timed->map,

@@ -85,7 +85,7 @@ void checker_free(struct checker *c)
 	g_free(c);
 }
 
-struct finding *report(struct checker *c, enum kind kind, u32 port, const char *format, ...)
+struct finding *report(struct checker *c, enum problem kind, u32 port, const char *format, ...)
 {
 	g_autofree char *message = NULL, *key = NULL;
 	struct reported *reported;

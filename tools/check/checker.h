@@ -7,7 +7,7 @@
 #include "scenario/keys.h"
 
 /* Most important first: what loses frames or stops the fabric, then what slows it. */
-enum kind {
+enum problem {
 	KIND_UNREACHABLE,
 	KIND_LOSSY_CLASS,
 	KIND_PRIORITY_MISMATCH,
@@ -40,7 +40,7 @@ void checker_free(struct checker *c);
 DEFINE_AUTO_FREE(checker)
 
 /* Ports of one node with the same message share a finding, which the caller adds its fix to. */
-struct finding *report(struct checker *c, enum kind kind, u32 port, const char *format, ...)
+struct finding *report(struct checker *c, enum problem kind, u32 port, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
 
 /* Add the tc command that gives a port the @wanted settings, if it lacks any. */

@@ -57,15 +57,17 @@ static void make_lossless(struct checker *c, struct finding *finding, u32 port, 
 	fix_settings(c, finding, port, &wanted);
 }
 
-/* The scenario's own DSCP if it is lossless, or else the first that is. */
+/* The scenario's own DSCP if it is lossless, or else the one that is so on most ports. */
 static u32 lossless_dscp(const struct checker *c, const struct consensus *most)
 {
+	u32 best = NO_INDEX;
+
 	if (most->prio[c->scenario->tclass >> 2] != NO_INDEX)
 		return c->scenario->tclass >> 2;
 	for (u32 dscp = 0; dscp < TC_LOSSLESS_DSCPS; dscp++)
-		if (most->agree[dscp] && most->agree[dscp] == most->n_ports)
-			return dscp;
-	return NO_INDEX;
+		if (most->agree[dscp] > (best == NO_INDEX ? 0 : most->agree[best]))
+			best = dscp;
+	return best;
 }
 
 static struct finding *report_lossy(struct checker *c, const struct consensus *most, u32 port,

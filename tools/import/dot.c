@@ -128,8 +128,9 @@ static void add_links(struct import *import, struct graph *graph, Agraph_t *dot)
 	for (u32 i = 0; i < edges->len && !*import->error; i++) {
 		Agedge_t *edge = edges->pdata[i];
 		g_autofree char *tail = g_strdup(agnameof(agtail(edge)));
-		const char *nodes[] = { tail, agnameof(aghead(edge)) };
-		const char *ports[] = { attribute(edge, "tailport"), attribute(edge, "headport") };
+		const char *const *nodes = WORDS(tail, agnameof(aghead(edge)));
+		const char *const *ports =
+			WORDS(attribute(edge, "tailport"), attribute(edge, "headport"));
 		struct doc *settings = graph_add_link(graph, nodes, ports, 0);
 
 		for (const char *const *key = link_keys; *key; key++)

@@ -60,8 +60,10 @@ static bool have_room(struct traffic *t, double flows)
 	return !*t->error;
 }
 
-static void add_flow(struct traffic *t, struct flow flow, u32 src, u32 dst)
+static void add_flow(struct traffic *t, const struct flow *like, u32 src, u32 dst)
 {
+	struct flow flow = *like;
+
 	if (src == dst || !have_room(t, 1))
 		return;
 	flow.src = src;
@@ -126,7 +128,7 @@ static void read_flow(struct traffic *t, const struct doc *item)
 		doc_fail(t->error, item, "this flow goes from a host to itself");
 	if (!flow.bytes && !flow.duration)
 		doc_fail(t->error, item, "a flow needs a size or a duration");
-	add_flow(t, flow, src, dst);
+	add_flow(t, &flow, src, dst);
 }
 
 static void every_pair(struct traffic *t, const GArray *from, const GArray *to)
@@ -135,10 +137,10 @@ static void every_pair(struct traffic *t, const GArray *from, const GArray *to)
 		return;
 	for (u32 i = 0; i < from->len; i++)
 		for (u32 j = 0; j < to->len; j++)
-			add_flow(t, t->usual, host_at(from, i), host_at(to, j));
+			add_flow(t, &t->usual, host_at(from, i), host_at(to, j));
 }
 
-static void flows(struct traffic *t)
+static void listed_flows(struct traffic *t)
 {
 	const struct doc *list = doc_get(t->doc, "flows");
 	g_autoptr(GArray) from = NULL, to = NULL;
@@ -189,7 +191,7 @@ static void permutation(struct traffic *t)
 		g_array_index(to, u32, i - 1) = other;
 	}
 	for (u32 i = 0; i < n; i++)
-		add_flow(t, t->usual, host_at(hosts, i), host_at(to, i + shift));
+		add_flow(t, &t->usual, host_at(hosts, i), host_at(to, i + shift));
 }
 
 /* Each host starts with the next one, so that they do not all begin on the same receiver. */
@@ -201,7 +203,7 @@ static void all_to_all(struct traffic *t)
 		return;
 	for (u32 shift = 1; shift < hosts->len; shift++)
 		for (u32 i = 0; i < hosts->len; i++)
-			add_flow(t, t->usual, host_at(hosts, i), host_at(hosts, i + shift));
+			add_flow(t, &t->usual, host_at(hosts, i), host_at(hosts, i + shift));
 }
 
 /* In each of 2(n - 1) steps, every rank passes on one chunk, once the one before has arrived. */
@@ -228,7 +230,7 @@ static void all_reduce(struct traffic *t)
 				flow.waits_for = gate + (step - 1) * n + (rank + n - 1) % n;
 			if (step + 1 < steps)
 				flow.opens = add_gate(t, 1);
-			add_flow(t, flow, host_at(hosts, rank), host_at(hosts, rank + 1));
+			add_flow(t, &flow, host_at(hosts, rank), host_at(hosts, rank + 1));
 		}
 	}
 }
@@ -258,11 +260,11 @@ static void arrive_from(struct traffic *t, u32 src, const GArray *to, const GArr
 		flow.start = t->usual.start + (u64)at;
 		if (sizes)
 			flow.bytes = sizes_at(sizes, g_rand_double(t->random));
-		add_flow(t, flow, src, dst);
+		add_flow(t, &flow, src, dst);
 	}
 }
 
-static void poisson(struct traffic *t)
+static void poisson_arrivals(struct traffic *t)
 {
 	g_autoptr(GArray) from = read_hosts(t, doc_get(t->doc, "from") ? "from" : "hosts", 1);
 	g_autoptr(GArray) to = read_hosts(t, doc_get(t->doc, "to") ? "to" : "hosts", 1);
@@ -292,12 +294,13 @@ static const struct {
 	void (*expand)(struct traffic *t);
 	const char *keys[7];
 } patterns[] = {
-	[PATTERN_FLOWS] = { flows, { "duration", "rounds", "from", "to", "flows" } },
+	[PATTERN_FLOWS] = { listed_flows, { "duration", "rounds", "from", "to", "flows" } },
 	[PATTERN_INCAST] = { incast, { "duration", "rounds", "from", "to", "senders" } },
 	[PATTERN_PERMUTATION] = { permutation, { "duration", "rounds", "hosts", "shift" } },
 	[PATTERN_ALL_TO_ALL] = { all_to_all, { "duration", "rounds", "hosts" } },
 	[PATTERN_ALL_REDUCE] = { all_reduce, { "rounds", "hosts" } },
-	[PATTERN_POISSON] = { poisson, { "duration", "hosts", "from", "to", "load", "sizes" } },
+	[PATTERN_POISSON] = { poisson_arrivals,
+			      { "duration", "hosts", "from", "to", "load", "sizes" } },
 };
 
 /* Each round starts when all of the one before has ended. */

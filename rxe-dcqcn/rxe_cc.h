@@ -100,7 +100,7 @@ struct rxe_cc_dev {
 
 /* The value in force of a member of struct rxe_cc_config. Needs no lock. */
 #define rxe_cc_get(rxe, member) \
-	READ_ONCE(((const struct rxe_cc_config *)(rxe)->cc.values[RXE_CC_CORE])->member)
+	READ_ONCE((rxe)->cc.values[RXE_CC_CORE][RXE_CC_INDEX(struct rxe_cc_config, member)])
 
 static inline u8 rxe_dsfield(const struct sk_buff *skb)
 {

@@ -34,7 +34,7 @@ static const char *const algorithm_names[RXE_CC_ALGORITHMS] = {
 #define PARAM(...) RXE_CC_PARAM(struct rxe_cc_config, __VA_ARGS__)
 
 static const struct rxe_cc_param core_params[] = {
-	PARAM(algorithm, RXE_CC_WORDS(algorithm_names)),
+	PARAM(algorithm, .words = algorithm_names, .max = RXE_CC_ALGORITHMS - 1),
 	PARAM(traffic_class, RXE_CC_INTEGER(0, 255), .optional = true),
 	PARAM(cnp_dscp, RXE_CC_INTEGER(0, 63)),
 	PARAM(cnp_802p_prio, RXE_CC_INTEGER(0, 7)),
@@ -115,6 +115,7 @@ void rxe_cc_follow_link(struct rxe_dev *rxe, struct net_device *ndev)
 	}
 	rcu_read_unlock();
 
+	/* A torn read only causes an update too many. */
 	if (unlikely(data_race(link.rate != cc->link.rate || link.delay != cc->link.delay ||
 			       link.emulated != cc->link.emulated)))
 		set_link(cc, link);

@@ -29,11 +29,11 @@ struct rxe_cc_param {
 	bool optional;
 };
 
+#define RXE_CC_INDEX(type, member)	(offsetof(type, member) / sizeof(u64))
 #define RXE_CC_PARAM(type, member, ...) \
-	{ .name = #member, .index = offsetof(type, member) / sizeof(u64), __VA_ARGS__ }
+	{ .name = #member, .index = RXE_CC_INDEX(type, member), __VA_ARGS__ }
 
 #define RXE_CC_INTEGER(least, most)	.unit = 1, .min = (least), .max = (most)
-#define RXE_CC_WORDS(list)		.words = (list), .max = ARRAY_SIZE(list) - 1
 /* Typed in us and stored in ns, up to 1,000 s. */
 #define RXE_CC_TIME(least)		.unit = 1000, .min = (least), .max = 1000000000000ULL
 /* Typed in Mb/s and stored in bit/s, up to 100 Tb/s. */

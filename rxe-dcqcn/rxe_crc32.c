@@ -21,8 +21,6 @@
 #define FOLDED		16
 #define ONES		4
 
-void rxe_crc32_fold(u8 head[2 * BLOCK], const u8 *blocks, size_t count);
-
 static bool can_fold(size_t rest_len)
 {
 	return rest_len >= BLOCK && boot_cpu_has(X86_FEATURE_PCLMULQDQ) && irq_fpu_usable();

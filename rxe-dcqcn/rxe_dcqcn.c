@@ -24,7 +24,7 @@ static const char *const profile_names[] = {
 #define IN_1024THS	.unit = DCQCN_ONE / 1024, .max = DCQCN_ONE
 
 static const struct rxe_cc_param params[] = {
-	PARAM(profile, RXE_CC_WORDS(profile_names)),
+	PARAM(profile, .words = profile_names, .max = ARRAY_SIZE(profile_names) - 1),
 	PARAM(dce_tcp_g, IN_1024THS),
 	PARAM(dce_tcp_rtt, RXE_CC_TIME(1)),
 	PARAM(initial_alpha_value, IN_1024THS),

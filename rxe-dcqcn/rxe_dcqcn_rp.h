@@ -14,7 +14,7 @@
 #include <linux/math64.h>
 
 #define DCQCN_SHIFT	30
-#define DCQCN_ONE	(1ULL << DCQCN_SHIFT)
+#define DCQCN_ONE	((u64)1 << DCQCN_SHIFT)
 
 enum dcqcn_profile {
 	DCQCN_TUNED,	/* NVIDIA's rules, with values that follow the port */

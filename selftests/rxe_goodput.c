@@ -25,7 +25,7 @@
 #define WRITE_ONLY	0x0a
 #define RETH_BYTES	16
 #define ICRC_BYTES	4
-#define START_MS	60000
+#define START_MS	300000
 
 struct headers {
 	struct iphdr ip;

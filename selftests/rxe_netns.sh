@@ -17,7 +17,7 @@ pingpong()
 
 	spawn ip netns exec "$NS"h2 ibv_rc_pingpong -d "$NS"h2 -g 1 -e -c -n 50 &>"$scratch/server"
 	server=$!
-	wait_for 30 are_listening "$server" || bail_out "no server: $(<"$scratch/server")"
+	wait_for 30 have_sockets listening "$server" || bail_out "no server: $(<"$scratch/server")"
 	on h1 timeout "$1" ibv_rc_pingpong -d "$NS"h1 -g 1 -e -c -n 50 "${address[h2]}" \
 		&>"$scratch/client" && wait "$server"
 	set -- $?

@@ -35,37 +35,51 @@ incast_mode()
 	set_cc all "algorithm=$algorithm"
 }
 
+# A running sender spins, which would slow the start of the rest. So the servers are held until
+# all have connected.
 incast_start()
 {
 	local host
 
-	perftests=()
+	servers=()
+	senders=()
 	for host in "${hosts[@]:1}"; do
 		incast_perftest h1 "$host"
+		servers+=("$!")
 	done
-	wait_for 60 are_listening "${perftests[@]}" || bail_out "ib_write_bw did not start"
+	wait_for 120 have_sockets listening "${servers[@]}" || incast_failed
+	kill -STOP "${servers[@]}"
 	for host in "${hosts[@]:1}"; do
 		incast_perftest "$host" "$host" "${address[h1]}"
+		senders+=("$!")
 	done
+	wait_for 120 have_sockets connected "${servers[@]}"
+	set -- $?
+	kill -CONT "${servers[@]}"
+	(($1 == 0)) || incast_failed
 }
 
-# incast_perftest HOST SENDER [SERVER]
+incast_failed()
+{
+	bail_out "ib_write_bw did not run: $(cat "$scratch"/perftest.*)"
+}
+
+# incast_perftest HOST SENDER [SERVER]: nice, as a NIC does not compete with programs for a CPU.
 incast_perftest()
 {
-	spawn ip netns exec "$NS$1" ib_write_bw -d "$NS$1" -x 1 --tclass=106 -p "$((18500 + ${2#h}))" \
-		"${@:3}" &>"$scratch/perftest.$1.$2"
-	perftests=("$!" "${perftests[@]}")
+	spawn nice -n 19 ip netns exec "$NS$1" ib_write_bw -d "$NS$1" -x 1 --tclass=106 \
+		-p "$((18500 + ${2#h}))" "${@:3}" &>"$scratch/perftest.$1.$2"
 }
 
 # The senders stop first, so that none sends to a queue pair that has gone.
 incast_stop()
 {
-	local senders=$((${#perftests[@]} / 2)) pid
-
-	kill "${perftests[@]:0:senders}" 2>/dev/null
-	for pid in "${perftests[@]}"; do
-		stop "$pid"
-	done
+	{
+		kill "${senders[@]}"
+		wait "${senders[@]}"
+		kill "${servers[@]}"
+		wait "${servers[@]}"
+	} 2>/dev/null
 }
 
 # incast_run MODE: fills ${incast[MODE.KEY]}.
@@ -80,7 +94,7 @@ incast_run()
 	exec {wire}< <(on h1 rxe_goodput eth0 $((${#hosts[@]} - 1)) "$INCAST_MS")
 	read -ru "$wire" || bail_out "rxe_goodput did not start"
 	incast_start
-	read -ru "$wire" ms bytes || bail_out "no incast: $(cat "$scratch"/perftest.*)"
+	read -ru "$wire" ms bytes || incast_failed
 	exec {wire}<&-
 	incast_stop
 

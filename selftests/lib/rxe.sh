@@ -178,14 +178,15 @@ jain()
 	jain=$((squares ? sum * sum * 1000 / ($# * squares) : 0))
 }
 
-# are_listening PID...: their namespace has as many listening TCP sockets.
-are_listening()
+# have_sockets listening|connected PID...: their namespace has as many such TCP sockets.
+have_sockets()
 {
+	local -A states=([listening]=0A [connected]=01)
 	local state count=0
 
-	[[ -d /proc/$1 && ! /proc/$1/ns/net -ef /proc/$$/ns/net ]] || return
+	[[ -d /proc/$2 && ! /proc/$2/ns/net -ef /proc/$$/ns/net ]] || return
 	while read -r _ _ _ state _; do
-		[[ $state == 0A ]] && ((++count))
-	done <<<"$(<"/proc/$1/net/tcp")"$'\n'"$(<"/proc/$1/net/tcp6")"
-	((count >= $#))
+		[[ $state == "${states[$1]}" ]] && ((++count))
+	done <<<"$(<"/proc/$2/net/tcp")"$'\n'"$(<"/proc/$2/net/tcp6")"
+	((count >= $# - 1))
 }

@@ -36,8 +36,8 @@ crafted()
 	start_flows bytes=1000000000 write h1 h2
 
 	read -rd '' good unknown foreign multicast datagram < <(/usr/bin/python3 -IS "$lib/cnp.py" \
-		$h2 $h1 "${flow[ready]}" $h2 $h1 9999 10.0.2.77 $h1 "${flow[ready]}" \
-		$h2 $h1 $((0xffffff)) $h2 $h1 1)
+		"$h2" "$h1" "${flow[ready]}" "$h2" "$h1" 9999 10.0.2.77 "$h1" "${flow[ready]}" \
+		"$h2" "$h1" $((0xffffff)) "$h2" "$h1" 1)
 	inject unknown "$unknown"
 	inject foreign "$foreign"
 	inject multicast "$multicast"
@@ -51,7 +51,7 @@ crafted()
 	expect_shown "drv_rate 1000000 "
 	result "CNPs for no connected QP, from the wrong address, corrupt or short slow nothing"
 
-	[[ -d $TRACING/events ]] || mount -t tracefs tracefs $TRACING 2>/dev/null
+	[[ -d $TRACING/events ]] || mount -t tracefs tracefs "$TRACING" 2>/dev/null
 	[[ -d $TRACING/events ]] && mkdir "$TRACING/instances/$NS" && trace=$TRACING/instances/$NS &&
 		defer rmdir "$trace" && echo 1 >"$trace/events/rxe/rxe_cc_rate/enable"
 	inject good "$good"

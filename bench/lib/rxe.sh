@@ -35,8 +35,8 @@ transfer()
 	FLOWS_INPUT=$scratch/gate start_flows gated=1 time_us=3000000000 "${@:2}" write h1 h2
 	measured "$1" release
 	report=$(cat <&"$flows_out")
-	wait "$flows_pid" && [[ $report != *"done 0"* && ! $report =~ corrupt\ [1-9] ]] ||
-		bail_out "$1 did not arrive intact"
+	wait "$flows_pid" || bail_out "rxe_flows failed"
+	[[ ! $report =~ done\ 0|corrupt\ [1-9] ]] || bail_out "$1 did not arrive intact"
 }
 
 # both_sizes MODULE BYTES MESSAGES

@@ -7,7 +7,6 @@
 #   ...   +--- sw --- h1       every link at $INCAST_MBIT Mbit/s
 #   hN ---+
 
-# shellcheck source-path=SCRIPTDIR
 source "${BASH_SOURCE[0]%/*}/rxe.sh"
 
 INCAST_MBIT=20

@@ -8,7 +8,6 @@
 #   run_flows bytes=100000 write h1 h2     ${flow[0.bytes]}: see rxe_flows
 #   read_nics h1                           ${nic[h1.rp_cnp_handled]}
 
-# shellcheck source-path=SCRIPTDIR
 # shellcheck disable=SC2034 # for the scripts that source this
 source "${BASH_SOURCE[0]%/*}/selftest.sh"
 
@@ -161,7 +160,9 @@ expect_delivered()
 # share BYTES NS BITS_PER_SECOND: set $share to the thousandths of that link's payload rate.
 share()
 {
-	share=$(($1 * 8 * WIRE / PAYLOAD * 1000000 / ($3 / 1000 * $2 / 1000)))
+	local wire_bits=$(($1 * 8 * WIRE / PAYLOAD)) kbit=$(($3 / 1000))
+
+	share=$((wire_bits * 1000000 / (kbit * $2 / 1000)))
 }
 
 # jain NUMBER...: set $jain to Jain's fairness index, in thousandths.

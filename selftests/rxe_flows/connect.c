@@ -114,7 +114,7 @@ static void move(struct end *end, struct ibv_qp_attr *attr, enum ibv_qp_state st
 	errno = ibv_modify_qp(end->qp, attr,
 			      IBV_QP_STATE | mask | (end->qp->qp_type == IBV_QPT_RC ? rc_mask : 0));
 	if (errno)
-		err(2, "cannot move a queue pair on %s to state %d", end->host->name, state);
+		err(2, "cannot take a queue pair on %s to state %d", end->host->name, state);
 }
 
 static void connect_end(struct end *end, const struct end *peer, const struct settings *set)

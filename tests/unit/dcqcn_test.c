@@ -168,7 +168,7 @@ static void slow_ports_run_in_slow_motion(void **state)
 	assert_int_equal(profile(DCQCN_PAPER, 400 * GBIT).rpg_ai_rate, 40 * MBIT);
 }
 
-static void one_cnp_for_each_interval_with_a_mark(void **state)
+static void one_cnp_per_interval_with_a_mark(void **state)
 {
 	struct dcqcn_params p = profile(DCQCN_PAPER, 40 * GBIT);
 	struct dcqcn_np np = {};
@@ -219,7 +219,7 @@ int main(void)
 		cmocka_unit_test(nvidia_options),
 		cmocka_unit_test(ns3_stages),
 		cmocka_unit_test(slow_ports_run_in_slow_motion),
-		cmocka_unit_test(one_cnp_for_each_interval_with_a_mark),
+		cmocka_unit_test(one_cnp_per_interval_with_a_mark),
 		cmocka_unit_test(lazy_timers_equal_real_ones),
 	};
 

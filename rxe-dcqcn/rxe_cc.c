@@ -23,6 +23,8 @@ static struct rxe_cc_flow *flow_of(struct rxe_qp *qp)
 	u64 algorithm = rxe_cc_controls(qp) ? rxe_cc_get(rxe, algorithm) : RXE_CC_NONE;
 
 	lockdep_assert_held(&rxe->cc.lock);
+	if (unlikely(rxe_cc_algorithms[algorithm]->feedback) && rxe_sr_state(qp) != RXE_SR_ACTIVE)
+		algorithm = RXE_CC_DCQCN;
 	if (unlikely(qp->cc.ops != rxe_cc_algorithms[algorithm])) {
 		qp->cc = (struct rxe_cc_flow) {
 			.ops = rxe_cc_algorithms[algorithm],
@@ -79,6 +81,18 @@ u64 rxe_cc_sent(struct rxe_qp *qp, u32 bytes, u64 now)
 	if (flow->rate != before)
 		trace_rate(qp, false, now);
 	return flow->rate;
+}
+
+/* Returns the window, or 0. */
+u32 rxe_cc_feedback(struct rxe_qp *qp, const struct rxe_cc_feedback *packet, u64 now)
+{
+	struct rxe_cc_flow *flow;
+
+	guard(spinlock_bh)(&to_rdev(qp->ibqp.device)->cc.lock);
+	flow = flow_of(qp);
+	if (flow->ops->feedback)
+		flow->ops->feedback(flow, packet, now);
+	return flow->window;
 }
 
 static bool handle_cnp(struct rxe_dev *rxe, struct rxe_qp *qp)
@@ -156,7 +170,9 @@ int rxe_cc_fill_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
 	if (!table)
 		return -EMSGSIZE;
 	if (rdma_nl_put_driver_u64(msg, "rate", rate) ||
-	    rdma_nl_put_driver_u32(msg, "alpha", alpha)) {
+	    rdma_nl_put_driver_u32(msg, "alpha", alpha) ||
+	    (rxe_sr_state(qp) == RXE_SR_ACTIVE &&
+	     rdma_nl_put_driver_u32(msg, "window", data_race(qp->sr.window)))) {
 		nla_nest_cancel(msg, table);
 		return -EMSGSIZE;
 	}

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The congestion-control hook. An algorithm fills a struct rxe_cc_ops and is
- * listed in rxe_cc_config.c. It sees events of RC and UC queue pairs, and
- * answers with the rate that rxe_tx.c paces them at.
- */
+/* The device's side of the congestion-control hook. An algorithm's is in rxe_cc_ops.h. */
 #ifndef RXE_CC_H
 #define RXE_CC_H
 
@@ -11,10 +7,7 @@
 #include <linux/sysfs.h>
 #include <net/dsfield.h>
 
-#include "rxe_cc_param.h"
-
-#define RXE_CC_MAX_PARAMS	24	/* in one set */
-#define RXE_CC_PRIV_SIZE	96
+#include "rxe_cc_ops.h"
 
 struct ib_qp;
 struct net_device;
@@ -22,61 +15,19 @@ struct rxe_dev;
 struct rxe_pkt_info;
 struct rxe_qp;
 
-enum rxe_cc_algorithm {
-	RXE_CC_NONE,
-	RXE_CC_DCQCN,
-	RXE_CC_ALGORITHMS
-};
+#define RXE_CC_ID(word)		RXE_CC_ID_##word,
+enum rxe_cc_algorithm { RXE_CC_FOR_EACH(RXE_CC_ID) RXE_CC_ALGORITHMS };
+
+#define RXE_CC_NONE		RXE_CC_ID_none
+#define RXE_CC_DCQCN		RXE_CC_ID_dcqcn
 
 /* The hook's own parameters follow the algorithms'. */
 #define RXE_CC_CORE		RXE_CC_ALGORITHMS
 #define RXE_CC_SETS		(RXE_CC_CORE + 1)
 
-/* What defaults follow. */
-struct rxe_cc_link {
-	u64 rate;	/* bit/s */
-	u64 delay;	/* ns, one way */
-	u64 tick;	/* ns: the time of a full frame, and at least 1 us */
-	bool emulated;	/* by a lossless qdisc */
-};
-
-/* A queue pair as its algorithm sees it. */
-struct rxe_cc_flow {
-	const struct rxe_cc_ops *ops;
-	const void *params;
-	u64 rate;		/* bit/s on the wire to pace at, or 0 for no pacing */
-	bool watch_unmarked;	/* call received() for unmarked packets too */
-	u64 priv[RXE_CC_PRIV_SIZE / sizeof(u64)];	/* starts as zeros */
-};
-
-/**
- * struct rxe_cc_param_set - a structure of u64s, each a file of cc/
- * @params: the files
- * @count: how many
- * @defaults: fill the whole structure; @given has what was written, or RXE_CC_AUTO
- */
-struct rxe_cc_param_set {
-	const struct rxe_cc_param *params;
-	unsigned int count;
-	void (*defaults)(void *values, const void *given, const struct rxe_cc_link *link);
-};
-
-/**
- * struct rxe_cc_ops - an algorithm
- * @set: its parameters, which events find at flow->params
- * @sent: a packet of @bytes on the wire goes out. With 0, only time has passed.
- * @received: data came in. Return true to answer with a CNP. Optional.
- * @cnp: a CNP came in. Optional.
- * @alpha: its estimate of congestion, in 1024ths, for display. Optional.
- *
- * Events run under the device's lock, and @now is in ns.
- */
-struct rxe_cc_ops {
-	struct rxe_cc_param_set set;
-	void (*sent)(struct rxe_cc_flow *flow, u32 bytes, u64 now);
-	bool (*received)(struct rxe_cc_flow *flow, bool marked, u64 now);
-	void (*cnp)(struct rxe_cc_flow *flow, u64 now);
-	u32 (*alpha)(const struct rxe_cc_flow *flow, u64 now);
+enum rxe_recovery {
+	RXE_GO_BACK_N,
+	RXE_SELECTIVE,
 };
 
 struct rxe_cc_config {
@@ -87,6 +38,14 @@ struct rxe_cc_config {
 	u64 tx_window;		/* bytes */
 	u64 tx_queue_limit;	/* packets */
 	u64 min_ack_timeout;	/* ns */
+
+	u64 recovery;
+	u64 spray;
+	u64 reorder_window;	/* ns */
+	u64 reorder_buffer;	/* bytes */
+	u64 bdp;		/* bytes, or 0 to measure it */
+	u64 rto_low;		/* ns */
+	u64 rto_high;		/* ns */
 };
 
 struct rxe_cc_dev {
@@ -125,13 +84,11 @@ bool rxe_cc_controls(struct rxe_qp *qp);
 u8 rxe_cc_qp_class(struct rxe_qp *qp, u8 given);
 u8 rxe_cc_traffic_class(const struct rxe_pkt_info *pkt, u8 given);
 u64 rxe_cc_sent(struct rxe_qp *qp, u32 bytes, u64 now);
+u32 rxe_cc_feedback(struct rxe_qp *qp, const struct rxe_cc_feedback *packet, u64 now);
 bool rxe_cc_receive(struct sk_buff *skb, struct rxe_pkt_info *pkt);
 int rxe_cc_fill_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp);
 
 /* rxe_cnp.c */
 void rxe_cnp_send(struct rxe_qp *qp);
-
-/* rxe_dcqcn.c */
-extern const struct rxe_cc_ops rxe_dcqcn_ops;
 
 #endif

@@ -19,17 +19,27 @@
 #define RXE_CC_QUEUE_MIN	8ULL
 #define RXE_CC_QUEUE_MAX	64ULL
 
-static const struct rxe_cc_ops rxe_none_ops;
+/* Selective repeat: four times a round trip over twelve links, and IRN's timeouts. */
+#define RXE_CC_SELECTIVE_DELAYS	64
+#define RXE_CC_RTO_LOW_TICKS	100
+#define RXE_CC_RTO_HIGH_TICKS	320
+#define RXE_CC_REORDER_TICKS	8
+#define RXE_CC_SPRAYED_TICKS	96	/* one path's queue may be far longer than another's */
 
-const struct rxe_cc_ops *const rxe_cc_algorithms[RXE_CC_ALGORITHMS] = {
-	[RXE_CC_NONE]	= &rxe_none_ops,
-	[RXE_CC_DCQCN]	= &rxe_dcqcn_ops,
+const struct rxe_cc_ops rxe_none_ops;
+
+#define OPS(word)	&rxe_##word##_ops,
+#define NAME(word)	#word,
+
+const struct rxe_cc_ops *const rxe_cc_algorithms[RXE_CC_ALGORITHMS] = { RXE_CC_FOR_EACH(OPS) };
+static const char *const algorithm_names[RXE_CC_ALGORITHMS] = { RXE_CC_FOR_EACH(NAME) };
+
+static const char *const recovery_names[] = {
+	[RXE_GO_BACK_N]	= "go-back-n",
+	[RXE_SELECTIVE]	= "selective",
 };
 
-static const char *const algorithm_names[RXE_CC_ALGORITHMS] = {
-	[RXE_CC_NONE]	= "none",
-	[RXE_CC_DCQCN]	= "dcqcn",
-};
+static const char *const switch_names[] = { "off", "on" };
 
 #define PARAM(...) RXE_CC_PARAM(struct rxe_cc_config, __VA_ARGS__)
 
@@ -41,7 +51,35 @@ static const struct rxe_cc_param core_params[] = {
 	PARAM(tx_window, RXE_CC_INTEGER(1, SZ_1G)),
 	PARAM(tx_queue_limit, RXE_CC_INTEGER(1, SZ_64K)),
 	PARAM(min_ack_timeout, RXE_CC_TIME(0)),
+	PARAM(recovery, RXE_CC_WORDS(recovery_names)),
+	PARAM(spray, RXE_CC_WORDS(switch_names)),
+	PARAM(reorder_window, RXE_CC_TIME(0)),
+	PARAM(reorder_buffer, RXE_CC_INTEGER(1, SZ_1G)),
+	PARAM(bdp, RXE_CC_INTEGER(0, SZ_1G)),
+	PARAM(rto_low, RXE_CC_TIME(NSEC_PER_USEC)),
+	PARAM(rto_high, RXE_CC_TIME(NSEC_PER_USEC)),
 };
+
+/* Spraying and algorithms that need feedback bring selective repeat with them. */
+static void selective_defaults(struct rxe_cc_config *config, const struct rxe_cc_config *given,
+			       const struct rxe_cc_link *link)
+{
+	u64 span_time = RXE_CC_SELECTIVE_DELAYS * link->delay + RXE_CC_WINDOW_TICKS * link->tick;
+	u64 span = mul_u64_u64_div_u64(link->rate, span_time, 8 * NSEC_PER_SEC);
+	u64 round_trip = RXE_CC_WINDOW_DELAYS * link->delay;
+	bool spray = given->spray == 1;
+
+	if (spray ||
+	    (given->algorithm != RXE_CC_AUTO && rxe_cc_algorithms[given->algorithm]->feedback))
+		config->recovery = RXE_SELECTIVE;
+	config->reorder_window = (spray ? RXE_CC_SPRAYED_TICKS : RXE_CC_REORDER_TICKS) * link->tick;
+	config->reorder_buffer = min_t(u64, spray ? 2 * span : span, SZ_1G);
+	config->rto_low = round_trip + RXE_CC_RTO_LOW_TICKS * link->tick;
+	config->rto_high = round_trip + RXE_CC_RTO_HIGH_TICKS * link->tick;
+
+	if ((given->recovery == RXE_CC_AUTO ? config->recovery : given->recovery) == RXE_SELECTIVE)
+		config->tx_window = config->reorder_buffer;
+}
 
 static void core_defaults(void *values, const void *given, const struct rxe_cc_link *link)
 {
@@ -60,6 +98,7 @@ static void core_defaults(void *values, const void *given, const struct rxe_cc_l
 		.tx_queue_limit = clamp(queue, RXE_CC_QUEUE_MIN, RXE_CC_QUEUE_MAX),
 		.min_ack_timeout = RXE_CC_TIMEOUT_WINDOWS * window_time,
 	};
+	selective_defaults(values, given, link);
 }
 
 const struct rxe_cc_param_set *rxe_cc_param_set(unsigned int set)

@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 
-#include "rxe_cc.h"
+#include "rxe_cc_ops.h"
 #include "rxe_dcqcn_rp.h"
 
 struct dcqcn {

@@ -39,6 +39,11 @@ static u64 timeout_floor(struct rxe_qp *qp)
 	return rxe_cc_get(to_rdev(qp->ibqp.device), min_ack_timeout);
 }
 
+u64 rxe_window_full_timeout(struct rxe_qp *qp)
+{
+	return max(timeout_floor(qp), 4096ULL << qp->attr.timeout);
+}
+
 static u64 timeout(struct rxe_qp *qp)
 {
 	const struct rxe_window *window = &qp->window;
@@ -139,6 +144,9 @@ bool rxe_window_timed_out(struct rxe_qp *qp)
 		window->started = now;
 	else
 		window->started = max(window->started, rxe_tx_last_held(qp, now));
+
+	if (rxe_sr_on(qp))
+		window->started = max(window->started, rxe_sr_last_progress(qp));
 
 	expired = now >= window->started + timeout(qp);
 	if (expired) {

@@ -29,5 +29,6 @@ void rxe_window_rewind(struct rxe_qp *qp);
 void rxe_window_response(struct rxe_qp *qp);
 void rxe_window_loss(struct rxe_qp *qp);
 bool rxe_window_timed_out(struct rxe_qp *qp);
+u64 rxe_window_full_timeout(struct rxe_qp *qp);
 
 #endif

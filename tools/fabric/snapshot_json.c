@@ -16,6 +16,10 @@ const char *const port_setting_names[] = {
 	[TCA_LOSSLESS_PORT_LOSS]	= "loss",
 	[TCA_LOSSLESS_PORT_CORRECTED]	= "corrected",
 	[TCA_LOSSLESS_PORT_SEED]	= "seed",
+	[TCA_LOSSLESS_PORT_TRIM]	= "trim",
+	[TCA_LOSSLESS_PORT_TRIM_DSCP]	= "trim_dscp",
+	[TCA_LOSSLESS_PORT_BALANCE]	= "balance",
+	[TCA_LOSSLESS_PORT_FLOWLET_GAP]	= "flowlet_gap",
 };
 
 const char *const prio_setting_names[] = {
@@ -75,6 +79,7 @@ const char *const prio_counter_names[] = {
 	[TCA_LOSSLESS_COUNTER_PAUSE_TX]		= "pause_tx",
 	[TCA_LOSSLESS_COUNTER_PAUSING_NS]	= "pausing_ns",
 	[TCA_LOSSLESS_COUNTER_PAUSING]		= "pausing",
+	[TCA_LOSSLESS_COUNTER_TRIMMED]		= "trimmed",
 };
 
 static json_t *numbers_json(const u64 *values, const char *const *names, int max)

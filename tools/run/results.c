@@ -194,6 +194,7 @@ static void count_priority(json_t *object, const struct snapshot *snapshot, u32 
 	add_count(object, "pfc_xoff", counters[TCA_LOSSLESS_COUNTER_PAUSE_TX]);
 	add_count(object, "paused_ns", counters[TCA_LOSSLESS_COUNTER_PAUSED_NS]);
 	add_count(object, "ecn_marked", counters[TCA_LOSSLESS_COUNTER_ECN_MARKED]);
+	add_count(object, "trimmed", counters[TCA_LOSSLESS_COUNTER_TRIMMED]);
 	add_count(object, "watchdog_events", counters[TCA_LOSSLESS_COUNTER_WD_EVENTS]);
 	if (scenario->nodes[scenario->ports[index].node].is_switch)
 		peak = MAX(peak, counters[TCA_LOSSLESS_COUNTER_EGRESS_PEAK]);
@@ -227,13 +228,24 @@ static json_t *count_ports(const struct snapshot *snapshot, json_t *summary)
 
 static void count_nics(const struct snapshot *snapshot, json_t *summary)
 {
+	u64 depth = 0;
+
 	for (u32 host = 0; host < snapshot->scenario->n_hosts; host++) {
 		const struct nic_state *nic = &snapshot->nics[host];
 
 		add_count(summary, "cnp_sent", nic_counter(nic, "np_cnp_sent"));
 		add_count(summary, "retransmits", nic_counter(nic, "retransmitted_pkts"));
-		add_count(summary, "timeouts", nic_counter(nic, "local_ack_timeout_err"));
+		add_count(summary, "timeouts", nic_counter(nic, "local_ack_timeout_err") +
+					       nic_counter(nic, "sr_timeouts"));
+		add_count(summary, "needless_resends", nic_counter(nic, "duplicate_request") +
+						       nic_counter(nic, "sr_duplicate_pkts"));
+		add_count(summary, "data_packets", nic_counter(nic, "sent_data_pkts"));
+		add_count(summary, "reordered", nic_counter(nic, "reorder_held_pkts"));
+		add_count(summary, "reorder_delayed", nic_counter(nic, "reorder_delayed_msgs"));
+		add_count(summary, "reorder_delay_ns", nic_counter(nic, "reorder_delay_ns"));
+		depth = MAX(depth, nic_counter(nic, "reorder_max_depth"));
 	}
+	set_count(summary, "reorder_depth", depth);
 }
 
 static void report_failures(struct experiment *experiment)

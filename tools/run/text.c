@@ -150,6 +150,11 @@ static void print_fabric(const json_t *result, FILE *out)
 	if (number(summary, "drops"))
 		fprintf(out, " (%.0f on lossless priorities)", number(summary, "lossless_drops"));
 	fprintf(out, "\n  retransmits  %.0f\n", number(summary, "retransmits"));
+	if (number(summary, "trimmed"))
+		fprintf(out, "  trimmed      %.0f\n", number(summary, "trimmed"));
+	if (number(summary, "reordered"))
+		fprintf(out, "  reordered    %.0f, at most %.0f packets early\n",
+			number(summary, "reordered"), number(summary, "reorder_depth"));
 	print_pauses(result, out);
 	fprintf(out, "  ECN marks    %.0f, answered by %.0f CNPs\n", number(summary, "ecn_marked"),
 		number(summary, "cnp_sent"));

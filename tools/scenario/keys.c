@@ -12,7 +12,10 @@
 static const char *const trusts[] = { "dscp", "pcp", NULL };
 static const char *const ecn_ats[] = { "enqueue", "dequeue", NULL };
 static const char *const actions[] = { "off", "drop", "forward", "alert", "disable", NULL };
-static const char *const algorithms[] = { "dcqcn", "none", NULL };
+static const char *const algorithms[] = { "dcqcn", "none", "nscc", NULL };
+static const char *const recoveries[] = { "go-back-n", "selective", NULL };
+static const char *const balances[] = { "ecmp", "flowlet", "global", NULL };
+static const char *const off_on[] = { "off", "on", NULL };
 static const char *const profiles[] = { "tuned", "nvidia", "paper", NULL };
 
 /* "delay" comes before "cable", which is another way to give it. */
@@ -34,6 +37,10 @@ const struct key port_keys[] = {
 	{ NULL, "loss", PORT(LOSS), PROBABILITY, NULL },
 	{ NULL, "corrected", PORT(CORRECTED), PROBABILITY, NULL },
 	{ NULL, "seed", PORT(SEED), { UNIT_COUNT, 0, U32_MAX }, NULL },
+	{ NULL, "trim", PORT(TRIM), {}, off_on },
+	{ NULL, "trim-dscp", PORT(TRIM_DSCP), { UNIT_COUNT, 0, TC_LOSSLESS_DSCPS - 1 }, NULL },
+	{ NULL, "balance", PORT(BALANCE), {}, balances },
+	{ NULL, "flowlet-gap", PORT(FLOWLET_GAP), { UNIT_TIME, 0, TC_LOSSLESS_MAX_TIME }, NULL },
 	{}
 };
 
@@ -59,6 +66,14 @@ const struct nic_key nic_keys[] = {
 	{ "tx_window", NULL, 1, 1 << 30, NULL },
 	{ "tx_queue_limit", NULL, 1, 1 << 16, NULL },
 	{ "min_ack_timeout", NULL, 0, 1e9, NULL },
+	{ "recovery", recoveries, 0, 0, NULL },
+	{ "spray", off_on, 0, 0, NULL },
+	{ "reorder_window", NULL, 0, 1e9, NULL },
+	{ "reorder_buffer", NULL, 1, 1 << 30, NULL },
+	{ "bdp", NULL, 0, 1 << 30, NULL },
+	{ "rto_low", NULL, 1, 1e9, NULL },
+	{ "rto_high", NULL, 1, 1e9, NULL },
+	{ "nscc_target_delay", NULL, 0, 1e9, NULL },
 	{ "cnp_802p_prio", NULL, 0, 7, NULL },
 	{ "cnp_dscp", NULL, 0, 63, NULL },
 	{ "min_time_between_cnps", NULL, 0, 1e9, NULL },
@@ -85,18 +100,6 @@ G_STATIC_ASSERT(G_N_ELEMENTS(nic_keys) <= MAX_NIC_KEYS);
 
 const struct range pool_range = { UNIT_SIZE, 0, TC_LOSSLESS_MAX_POOL };
 const struct range link_mtu_range = { UNIT_COUNT, 400, 16000 };
-
-bool refuse_unbuilt(const struct doc *doc, GError **error)
-{
-	static const char *const unbuilt[] = {
-		"nscc", "selective", "flowlet", "global", "spray", NULL
-	};
-
-	if (!doc || !doc->text || word_index(doc->text, unbuilt) < 0)
-		return true;
-	return doc_fail(error, doc, "%s \"%s\" is not available in this version", doc->key,
-			doc->text);
-}
 
 static void append_value(GString *out, const struct key *key, u64 value)
 {

@@ -31,9 +31,6 @@ extern const struct nic_key nic_keys[];
 
 extern const struct range pool_range, link_mtu_range;
 
-/* Fails for a mechanism, such as "spray", that has a name but is not built. */
-bool refuse_unbuilt(const struct doc *doc, GError **error);
-
 /* Append the tc words, each after a space, that turn the settings @from into @to. */
 void append_tc_words(GString *out, const struct lossless_settings *from,
 		     const struct lossless_settings *to);

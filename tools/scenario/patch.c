@@ -225,8 +225,7 @@ static const char *read_nic_value(const struct doc *doc, const struct nic_key *k
 	char *end;
 
 	if (key->words)
-		return key->words[refuse_unbuilt(doc, error) ? doc_choice(doc, key->words, error) :
-							       0];
+		return key->words[doc_choice(doc, key->words, error)];
 	if (says(doc, "auto"))
 		return "auto";
 	if (says(doc, "none") && !strcmp(key->name, "traffic_class"))

@@ -241,23 +241,71 @@ static void apply_toggles(struct scenario *s, GError **error)
 	}
 }
 
+static void copy_key(struct doc *to, const struct scenario *s, const char *key)
+{
+	if (doc_get(s->doc, key))
+		doc_put(to, key, doc_copy(doc_get(s->doc, key)));
+}
+
+/* The first mechanism that is asked for and works only with selective repeat, or NULL. */
+static const struct doc *needs_selective(const struct scenario *s, GError **error)
+{
+	const struct doc *cc = doc_get(s->doc, "cc"), *balance = doc_get(s->doc, "balance");
+
+	if (cc && same_word(doc_text(cc, error), "nscc"))
+		return cc;
+	if (balance && same_word(doc_text(balance, error), "spray"))
+		return balance;
+	return read_toggle(s, "trim", error) == TOGGLE_ON ? doc_get(s->doc, "trim") : NULL;
+}
+
+static void choose_recovery(const struct scenario *s, struct doc *nic, GError **error)
+{
+	const struct doc *recovery = doc_get(s->doc, "recovery"), *need = needs_selective(s, error);
+
+	copy_key(nic, s, "recovery");
+	if (need && !recovery)
+		doc_add_text(nic, "recovery", "selective");
+	else if (need && same_word(doc_text(recovery, error), "go-back-n"))
+		doc_fail(error, recovery, "%s \"%s\" needs selective recovery, not go-back-n",
+			 need->key, need->text);
+}
+
+/* Spraying is the NICs' doing, over switches that hash. The rest is the switches'. */
+static void choose_balance(const struct scenario *s, struct doc *nic, struct doc *port,
+			   GError **error)
+{
+	const char *const *words = WORDS("ecmp", "flowlet", "global", "spray");
+	const char *word = words[doc_get_choice(s->doc, "balance", words, 0, error)];
+	bool spray = !strcmp(word, "spray");
+
+	if (!doc_get(s->doc, "balance"))
+		return;
+	doc_add_text(nic, "spray", "%s", spray ? "on" : "off");
+	doc_add_text(port, "balance", "%s", spray ? "ecmp" : word);
+}
+
 static void apply_mechanisms(struct scenario *s, GError **error)
 {
 	AUTO_FREE(doc) nic = doc_new(DOC_MAP, s->doc->file, s->doc->line);
-	struct patch patch = {};
+	AUTO_FREE(doc) port = doc_new(DOC_MAP, s->doc->file, s->doc->line);
+	enum toggle trim = read_toggle(s, "trim", error);
+	struct patch for_hosts = {}, for_switches = {};
 
-	if (read_toggle(s, "trim", error) == TOGGLE_ON)
-		doc_fail(error, doc_get(s->doc, "trim"), "trim is not available in this version");
-	if (refuse_unbuilt(doc_get(s->doc, "recovery"), error))
-		doc_get_choice(s->doc, "recovery", WORDS("go-back-n"), 0, error);
-	if (refuse_unbuilt(doc_get(s->doc, "balance"), error))
-		doc_get_choice(s->doc, "balance", WORDS("ecmp"), 0, error);
+	copy_key(nic, s, "cc");
+	choose_recovery(s, nic, error);
+	choose_balance(s, nic, port, error);
+	if (trim)
+		doc_add_text(port, "trim", "%s", trim == TOGGLE_ON ? "on" : "off");
 
-	if (doc_get(s->doc, "cc"))
-		doc_put(nic, "cc", doc_copy(doc_get(s->doc, "cc")));
-	patch_read(&patch, nic, NULL, NULL, error);
+	patch_read(&for_hosts, nic, NULL, NULL, error);
 	for (u32 i = 0; i < s->n_hosts; i++)
-		patch_apply_node(s, &patch, &s->nodes[s->hosts[i]]);
+		patch_apply_node(s, &for_hosts, &s->nodes[s->hosts[i]]);
+
+	patch_read(&for_switches, port, NULL, NULL, error);
+	for (u32 i = 0; i < s->n_ports && patch_sets_ports(&for_switches); i++)
+		if (s->nodes[s->ports[i].node].is_switch)
+			patch_apply_port(s, &for_switches, &s->ports[i].settings);
 }
 
 /* Refuse now what the qdisc would refuse, while the file and line are at hand. */

@@ -6,8 +6,7 @@
 
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/rxe.sh"
-
-TRACING=/sys/kernel/tracing
+source "$(dirname "$0")/lib/trace.sh"
 
 # inject NAME IP_PACKET
 inject()
@@ -51,20 +50,14 @@ crafted()
 	expect_shown "drv_rate 1000000 "
 	result "CNPs for no connected QP, from the wrong address, corrupt or short slow nothing"
 
-	[[ -d $TRACING/events ]] || mount -t tracefs tracefs "$TRACING" 2>/dev/null
-	[[ -d $TRACING/events ]] && mkdir "$TRACING/instances/$NS" && trace=$TRACING/instances/$NS &&
-		defer rmdir "$trace" && echo 1 >"$trace/events/rxe/rxe_cc_rate/enable"
+	trace rxe/rxe_cc_rate
 	inject good "$good"
 	run_traffic linger=1ms
 	check "one CNP handled" wait_for 10 nic_is h1.rp_cnp_handled == 1
 	expect_shown "drv_rate 500000 drv_alpha 1024"
 	result "control: the peer's CNP halves the rate, as rdma resource shows"
 
-	if [[ -z ${trace-} ]]; then
-		skip "the tracepoint shows it too" "no tracefs"
-		return
-	fi
-	expect_match "the trace" "$(<"$trace/trace")" "qpn=${flow[ready]} rate=500000 alpha=1024 cnp=1"
+	expect_traced "qpn=${flow[ready]} rate=500000 alpha=1024 cnp=1" 1
 	result "the tracepoint shows it too"
 }
 

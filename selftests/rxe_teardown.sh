@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# engines: vm
+# engines: vm sim
 # timeout: 300
 #
 # Things are removed while h1 and h2 write to h3 and h3 reads from both: h1 is paused for

@@ -6,22 +6,27 @@
 
 source "$(dirname "$0")/lib/bench.sh"
 
+# In each round, this many packets are each forwarded this many times.
+export LOOP_PACKETS=512 LOOP_HOPS=254
+
 # added QDISC PORTS SIZE: an expression for the nanoseconds a packet.
 added()
 {
 	echo "((${cpu_ns[$1/$2/$3]} - ${cpu_ns[none/$2/$3]}) / $packets)"
 }
 
-# in_engine ENGINE PACKETS
+# in_engine ENGINE ROUNDS
 in_engine()
 {
-	local packets=$(($2 / SCALE / 64 * 64)) size name
+	local rounds=$((($2 + SCALE - 1) / SCALE)) size name
+	local packets=$((rounds * LOOP_PACKETS * LOOP_HOPS))
 
-	measure_guest "$1" bash "$(dirname "$0")/lib/forward.sh" "$packets" \
-		{none,lossless,stock}/4/{60,1514} {none,lossless}/64/1514
+	# The first run only warms up.
+	measure_guest "$1" bash "$(dirname "$0")/lib/forward.sh" "$rounds" \
+		none/4/1514 {none,lossless,stock}/4/{60,1514} {none,lossless}/64/1514
 	for size in 60 1514; do
 		name="$1, $((size + 4))-byte frames"
-		figure "$name: no qdisc, send to receive" "${cpu_ns[none/4/$size]} / $packets" ns
+		figure "$name: forwarding with no qdisc" "${cpu_ns[none/4/$size]} / $packets" ns
 		figure "$name: the stock stack adds" "$(added stock 4 $size)" ns
 		figure "$name: lossless adds" "$(added lossless 4 $size)" ns
 		figure "$name: lossless / stock" \
@@ -31,6 +36,7 @@ in_engine()
 	figure "$name: 64 ports / 4 ports" "$(added lossless 64 1514) / $(added lossless 4 1514)" x
 }
 
+# Only in virtual time is a round sure to end before the next begins.
 for engine in ${ENGINE:-vm sim}; do
-	in_engine "$engine" "$([[ $engine == vm ]] && echo 64000 || echo 640000)"
+	in_engine "$engine" "$([[ $engine == vm ]] && echo 1 || echo 30)"
 done

@@ -54,3 +54,7 @@ for mode in "${MODES[@]}"; do
 	incast_run "$mode"
 done
 table
+if fell_behind "${MODES[@]}"; then
+	echo
+	echo "This machine was too busy to keep up with the links, so the goodput is too low."
+fi

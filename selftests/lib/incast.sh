@@ -112,4 +112,16 @@ incast_run()
 		incast[$1.$key]=$total
 	done
 	incast[$1.queue]=${port[sw:h1.3.egress_peak]}
+	incast[$1.late_ms]=$((${port[sw:h1.late_ns]} / MS))
+}
+
+# fell_behind MODE...: a busy machine cost the link a twentieth of the time of one of these runs.
+fell_behind()
+{
+	local mode
+
+	for mode; do
+		((${incast[$mode.late_ms]} > INCAST_MS / 20)) && return
+	done
+	return 1
 }

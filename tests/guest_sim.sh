@@ -54,11 +54,21 @@ spins_in_virtual_time()
 	done
 	guest -- bash -c 'sleep 0.002 && touch /run/f & until [ -e /run/f ]; do :; done'
 	expect "the status of a shell's loop" "$status" == 0
+	# Writing the setting retries for a lock that the namespace's removal holds, asleep.
+	# shellcheck disable=SC2016
+	guest -- bash -ec 'ip netns add a; ip -n a link add br0 up type bridge; ip netns del a
+			   for i in {1..60}; do echo $((i % 2)) >/proc/sys/net/ipv4/ip_forward
+			   sleep 0.0005; done'
+	expect "the status of a retried call" "$status" == 0
 	result "programs that spin let virtual time pass"
 
 	guest -- "$spin" compute
 	expect_same "the time taken" "$out$err" 0
 	result "computing takes no virtual time"
+
+	guest -- "$spin" scatter
+	expect_same "the status and the time taken" "$status $out$err" "0 0"
+	result "a program may scatter its pages past the host's limit on mappings"
 }
 
 says_when_stuck()

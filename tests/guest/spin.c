@@ -2,13 +2,14 @@
 /*
  * Wait 5 ms without sleeping, or compute, and print the nanoseconds that it took.
  *
- * Usage: spin flag|counter|clock|tsc|yield|compute|forever
+ * Usage: spin flag|counter|clock|tsc|yield|compute|scatter|forever
  */
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -38,10 +39,24 @@ static void *raise_flag(void *unused)
 static void compute(void)
 {
 	static long left = 100000000;
+	double sum = 0;
 
 	asm volatile("1: decq %0; cmpq $0, %0; jnz 1b" : "+m"(left));
-	for (double x = 0; x < 1e8; x++)
-		asm volatile("" : "+x"(x));
+	while (++sum < 1e8)
+		asm volatile("" : "+x"(sum));
+}
+
+/* More separate runs of pages than the host, by default, lets a process map. */
+static void scatter(void)
+{
+	const long page = 4096, size = 140000 * page;
+	char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_PRIVATE, -1, 0);
+
+	for (long at = 0; at < size; at += 2 * page)
+		*(long *)(area + at) = at;
+	for (long at = 0; at < size; at += 200 * page)
+		if (*(long *)(area + at) != at)
+			abort();
 }
 
 int main(int argc, char **argv)
@@ -71,6 +86,8 @@ int main(int argc, char **argv)
 			sched_yield();
 	} else if (!strcmp(how, "compute")) {
 		compute();
+	} else if (!strcmp(how, "scatter")) {
+		scatter();
 	} else {
 		while (*flag != 2)
 			;

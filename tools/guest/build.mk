@@ -66,4 +66,11 @@ $(BUILD)/lint/tools/guest/sim/kernel/%.c.tidy: tools/guest/sim/kernel/%.c $(SIM_
 	$(Q)tests/lint/kernel.sh tidy $(SIM_KERNEL) $(SIM_KERNEL)/arch/um/sim/$*.c
 	$(passed)
 
+$(BUILD)/lint/tools/guest/sim/kernel/host_user.c.tidy: tools/guest/sim/kernel/host_user.c \
+		$(SIM_KERNEL).stamp | $(BUILD)/test-packages.stamp
+	$(Q)clang-tidy --quiet $< -- -w -D_GNU_SOURCE -D__UM_HOST__ -include user.h \
+		$(patsubst %,-isystem $(SIM_KERNEL)/arch/%/shared,um/include x86/um) \
+		-isystem $(SIM_KERNEL)/arch/um/include/shared/skas -idirafter $(SIM_KERNEL)/include
+	$(passed)
+
 include tests/guest/build.mk

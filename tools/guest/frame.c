@@ -2,6 +2,7 @@
 /* Reading and writing frames. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -9,6 +10,13 @@
 
 #include "cli/cli.h"
 #include "frame.h"
+
+void fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+			return;
+}
 
 static gboolean read_all(int fd, void *data, gsize length)
 {
@@ -57,12 +65,15 @@ struct frame *frame_read(int fd)
 
 gboolean frame_write(int fd, enum frame_type type, guint32 job, const void *data, gsize length)
 {
-	g_autofree struct frame *frame = g_malloc(sizeof(*frame) + length);
+	struct frame *frame = g_malloc(sizeof(*frame) + length);
+	gboolean written;
 
 	*frame = (struct frame){ .type = type, .job = job, .length = length };
 	if (length)
 		memcpy(frame->data, data, length);
-	return write_all(fd, frame, sizeof(*frame) + length);
+	written = write_all(fd, frame, sizeof(*frame) + length);
+	g_free(frame);
+	return written;
 }
 
 gboolean frame_write_value(int fd, enum frame_type type, GVariant *floating)

@@ -46,6 +46,9 @@ struct frame {
 	char data[];
 };
 
+/* Call first, or the channel could take the place of a closed one. */
+void fill_standard_streams(void);
+
 /* These block. They return NULL or FALSE once the other end is gone. */
 struct frame *frame_read(int fd);
 gboolean frame_write(int fd, enum frame_type type, guint32 job, const void *data, gsize length);

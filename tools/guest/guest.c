@@ -6,7 +6,7 @@
 
 int guest_run(const struct guest_options *options, const char *const *argv, GError **error)
 {
-	g_autoptr(Machine) machine = machine_new(options, FALSE, error);
+	struct machine *machine AUTO_MACHINE = machine_new(options, FALSE, error);
 	GError *why = NULL;
 	int status;
 

@@ -19,7 +19,7 @@ summary=$(echo "$kernel" "${ours[@]}"
 	  for module in "${ours[@]}"; do modinfo "$module" | grep -E '^(depends|alias):'; done)
 [ -f "$dir/summary" ] && [ "$summary" = "$(<"$dir/summary")" ] && exit 0
 
-rm -rf "$1/lib"
+rm -rf "${1:?}/lib"
 mkdir -p "$dir/updates"
 ln -s "$kernel"/modules.{order,builtin,builtin.modinfo} "$dir"
 [ ! -d "$kernel/kernel" ] || ln -s "$kernel/kernel" "$dir"

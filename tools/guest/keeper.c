@@ -196,7 +196,7 @@ static G_NORETURN void keeper_main(const char *name, struct machine *machine, in
 
 gboolean guest_start(const char *name, const struct guest_options *options, GError **error)
 {
-	g_autoptr(Machine) machine = machine_new(options, TRUE, error);
+	struct machine *machine AUTO_MACHINE = machine_new(options, TRUE, error);
 	g_autofree struct frame *reply = NULL;
 	int ends[2];
 
@@ -222,10 +222,12 @@ gboolean guest_start(const char *name, const struct guest_options *options, GErr
 
 static int call_keeper(const char *name, GError **error)
 {
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
 	socklen_t size = address_of(name, &address);
+	int fd;
 
+	fill_standard_streams();
+	fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (!connect(fd, &address, size) && is_same_user(fd))
 		return fd;
 	close(fd);

@@ -75,8 +75,9 @@ static gboolean check_memory(guint64 memory, GError **error)
 
 struct machine *machine_new(const struct guest_options *options, gboolean kept, GError **error)
 {
-	g_autoptr(Machine) machine = g_new0(struct machine, 1);
+	struct machine *machine = g_new0(struct machine, 1);
 
+	fill_standard_streams();
 	machine->options = *options;
 	machine->options.engine = options->engine ?: vm_engine.name;
 	machine->options.memory = options->memory ?: DEFAULT_MEMORY;
@@ -88,8 +89,8 @@ struct machine *machine_new(const struct guest_options *options, gboolean kept, 
 
 	if (!find_engine(machine, error) || !check_memory(machine->options.memory, error) ||
 	    !resolve_writable(machine, error))
-		return NULL;
-	return g_steal_pointer(&machine);
+		machine_clear(&machine);
+	return machine;
 }
 
 /* Runs in the child. However rocelab ends, the guest ends with it. */

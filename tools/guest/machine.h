@@ -57,8 +57,12 @@ void machine_explain_end(struct machine *machine, GError **error);
 void machine_kill(struct machine *machine);
 void machine_free(struct machine *machine);
 
-typedef struct machine Machine;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
+static inline void machine_clear(struct machine **machine)
+{
+	g_clear_pointer(machine, machine_free);
+}
+
+#define AUTO_MACHINE __attribute__((cleanup(machine_clear)))
 
 /* For engines. */
 void argv_add_printf(GStrvBuilder *argv, const char *format, ...) G_GNUC_PRINTF(2, 3);

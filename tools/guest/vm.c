@@ -18,7 +18,7 @@
 static gboolean trial_boot(void)
 {
 	const struct guest_options options = { .timeout_s = TRIAL_TIMEOUT_S };
-	g_autoptr(Machine) trial = machine_new(&options, FALSE, NULL);
+	struct machine *trial AUTO_MACHINE = machine_new(&options, FALSE, NULL);
 
 	trial->use_kvm = TRUE;
 	return machine_boot(trial, NULL) && machine_check(trial, NULL);

@@ -26,7 +26,7 @@ static inline gboolean agent_in_sim(const struct agent *agent)
 gboolean system_set_up(const struct agent *agent, GError **error);
 
 /* Run commands until the host goes away. */
-void jobs_serve(const struct agent *agent);
+void jobs_serve(const struct agent *guest);
 
 /*
  * Start the command in @request, in a session of its own. @streams receives our ends

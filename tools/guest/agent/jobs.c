@@ -193,9 +193,11 @@ static gboolean serve_once(int signals)
 {
 	/* A sim guest that listens to the host has to keep pace with it. */
 	gboolean listens = agent->kept || !agent_in_sim(agent);
-	g_autofree struct pollfd *fds = g_new(struct pollfd, 3 * jobs->len + 2);
-	struct pollfd *own = &fds[3 * jobs->len];
+	static struct pollfd *fds;
+	struct pollfd *own;
 
+	fds = g_renew(struct pollfd, fds, 3 * jobs->len + 2);
+	own = &fds[3 * jobs->len];
 	for (guint i = 0; i < jobs->len; i++)
 		watch_job(jobs->pdata[i], &fds[3 * i]);
 	own[0] = (struct pollfd){ signals, POLLIN, 0 };

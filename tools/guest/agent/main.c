@@ -36,10 +36,7 @@ int main(int argc, char **argv)
 	if (getpid() != 1 || argc < 2)
 		errx(1, "this program runs only as the first process of a guest");
 
-	/* Keep the standard descriptors taken, even if the kernel has no console to give. */
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
-			err(1, "/dev/null");
+	fill_standard_streams();
 	agent.channel = open_channel(argv[1]);
 	frame_write(agent.channel, FRAME_READY, 0, NULL, 0);
 	setup = frame_read(agent.channel);

@@ -31,12 +31,13 @@ static struct watch *watch_queues(unsigned int *count)
 {
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
+	struct vma_iterator vmas;
 	struct watch *watches;
-	VMA_ITERATOR(vmas, mm, 0);
 
 	mmap_read_lock(mm);
 	watches = kvmalloc_array(mm->map_count, sizeof(*watches), GFP_KERNEL | __GFP_NOFAIL);
 	*count = 0;
+	vma_iter_init(&vmas, mm, 0);
 	for_each_vma(vmas, vma) {
 		const u64 *index = producer_index(vma);
 

@@ -6,8 +6,9 @@
  * one sleeps a little.
  */
 
+#include <linux/delay.h>
 #include <linux/jhash.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <asm/unistd.h>
 #include <sysdep/ptrace.h>
 
@@ -19,10 +20,11 @@
 #define STACK_BYTES		256
 
 #define COARSE_STEP_NS		NSEC_PER_USEC
+#define TRYLOCK_STEP_US		250
 
 /* A loop of calls that succeed, such as reading a counter, shows only by its length. */
-#define BUSY_CALLS		200000
-#define CALLS_PER_FORK		1000
+#define CALL_WEIGHT		16
+#define BUSY_CALLS		(200000 * CALL_WEIGHT)
 #define BUSY_STEP_NS		NSEC_PER_MSEC
 #define MAX_BUSY_DOUBLINGS	10
 
@@ -74,6 +76,21 @@ static void note_poll(struct sim_thread *thread, const struct uml_pt_regs *regs,
 	thread->sites[thread->next_site++ % SIM_SITES] = seen;
 }
 
+static unsigned int weight_of(long call)
+{
+	switch (call) {
+	case __NR_write:
+	case __NR_ioctl:
+		/* The verbs: a large fabric posts any number of requests at once. */
+		return 1;
+	case __NR_clone:
+	case __NR_execve:
+		return 1000 * CALL_WEIGHT;
+	default:
+		return CALL_WEIGHT;
+	}
+}
+
 static void note_call(unsigned int weight)
 {
 	static unsigned int calls, doublings;
@@ -113,7 +130,7 @@ int sim_read_tsc(struct sim_thread *thread, struct uml_pt_regs *regs)
 
 	thread->completion.clock_reads++;
 	note_poll(thread, regs, 0, FINE_STEP_NS);
-	note_call(1);
+	note_call(CALL_WEIGHT);
 	now = ktime_get_raw_ns();
 	UPT_AX(regs) = lower_32_bits(now);
 	UPT_DX(regs) = upper_32_bits(now);
@@ -154,6 +171,13 @@ static bool found_nothing(long call, long result)
 	}
 }
 
+/* Such a call is restarted at once, though the lock's holder may be asleep. */
+static bool lost_a_trylock(long result)
+{
+	return result == -ERESTARTNOINTR && sigisemptyset(&current->pending.signal) &&
+	       sigisemptyset(&current->signal->shared_pending.signal);
+}
+
 /* A clock is read after the sleep, so that the time it gives is still true. */
 void sim_syscall_start(struct sim_thread *thread, struct uml_pt_regs *regs)
 {
@@ -173,6 +197,8 @@ void sim_syscall_done(struct sim_thread *thread, struct uml_pt_regs *regs)
 	if (call == SIM_CALL_AWAIT_COMPLETION) {
 		forget_polls(thread);
 		await_completion(thread);
+	} else if (lost_a_trylock(UPT_AX(regs))) {
+		fsleep(TRYLOCK_STEP_US);
 	} else if (found_nothing(call, UPT_AX(regs)) && ktime_get() == thread->call_start) {
 		note_poll(thread, regs, UPT_DI(regs) + UPT_SI(regs), FINE_STEP_NS);
 	} else if (!clock_step(call)) {
@@ -180,5 +206,5 @@ void sim_syscall_done(struct sim_thread *thread, struct uml_pt_regs *regs)
 		leave_completion_wait(thread);
 		made_progress = true;
 	}
-	note_call(call == __NR_execve || call == __NR_clone ? CALLS_PER_FORK : 1);
+	note_call(weight_of(call));
 }

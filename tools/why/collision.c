@@ -82,6 +82,7 @@ static void examine(struct inquiry *q, const struct node *node, bool downwards, 
 	struct finding *finding;
 
 	if (bundle.links < 2 || is_blamed(q, port) || !is_congested(q, port) ||
+	    (!downwards && q->ports[port].settings.balance != TC_LOSSLESS_BALANCE_ECMP) ||
 	    busy_ns(q, port) <= MARGIN * MAX(bundle.busy_ns / bundle.links, host_ns) ||
 	    !has_several_sources(q, port))
 		return;

@@ -6,8 +6,8 @@
 /* Senders that nothing but PFC slows are worth a word at this share of their time. */
 #define UNGOVERNED_SHARE	0.1
 /*
- * DCQCN starts at line rate, so a healthy incast may pause until its first queue
- * has drained. It has failed once a sender has been paused for many times as long.
+ * DCQCN starts at line rate, so a healthy incast may pause until its first queues
+ * have drained. It has failed once a sender has been paused for many times as long.
  */
 #define GOVERNED_SHARE		0.3
 #define GOVERNED_DRAINS		8
@@ -16,6 +16,7 @@
 struct tree {
 	u32 port, prio;
 	const struct pause_edge *worst;
+	u64 peaks;		/* of its switches' queues together */
 	u32 senders, heeding;	/* paused hosts, and those of them that acted on a CNP */
 };
 
@@ -26,16 +27,19 @@ static GArray *gather_trees(const struct inquiry *q)
 
 	for_each_pause(edge, q) {
 		u32 *at = &place[edge->origin * TC_LOSSLESS_PRIOS + edge->prio];
-		struct tree *tree, first = { edge->origin, edge->prio, edge, 0, 0 };
+		struct tree *tree, first = { .port = edge->origin, .prio = edge->prio, .worst = edge };
 
-		if (!node_of(q, edge->origin)->is_switch || is_blamed(q, edge->origin))
+		if (!node_of(q, edge->origin)->is_switch || !q->ports[edge->origin].lossless ||
+		    is_blamed(q, edge->origin))
 			continue;
 		if (!*at)
 			*at = g_array_append_val(trees, first)->len;
 		tree = &g_array_index(trees, struct tree, *at - 1);
 		if (edge->paused_ns > tree->worst->paused_ns)
 			tree->worst = edge;
-		if (!node_of(q, edge->port)->is_switch) {
+		if (node_of(q, edge->port)->is_switch) {
+			tree->peaks += COUNT(q, edge->port, edge->prio, EGRESS_PEAK);
+		} else {
 			tree->senders++;
 			tree->heeding += nic_counter(nic_of(q, edge->port), "rp_cnp_handled") > 0;
 		}
@@ -137,9 +141,23 @@ static void explain_backpressure(struct inquiry *q, struct finding *finding, con
 	}
 }
 
+/* DCQCN's timers follow the rate, so small buffers make it settle no sooner than the default. */
+static u64 default_xoff(const struct port_state *port)
+{
+	struct lossless_settings given, force;
+
+	lossless_settings_init(&given);
+	given.prio[0].pfc = true;
+	lossless_settings_resolve(&force, &given,
+				  &(struct lossless_device){ port->settings.rate, port->mtu });
+	return force.prio[0].xoff;
+}
+
 static bool lives_on_pauses(const struct inquiry *q, const struct tree *tree)
 {
-	double drain = sending_ns(q, tree->port, COUNT(q, tree->port, tree->prio, EGRESS_PEAK));
+	u64 queued = tree->peaks + COUNT(q, tree->port, tree->prio, EGRESS_PEAK);
+	u64 usual = tree->senders * default_xoff(&q->ports[tree->port]);
+	double drain = sending_ns(q, tree->port, MAX(queued, usual));
 
 	if (tree->heeding < tree->senders)
 		return tree->worst->share >= UNGOVERNED_SHARE;

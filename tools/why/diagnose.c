@@ -39,14 +39,14 @@ static GArray *victims_of(const struct inquiry *q, const struct finding *finding
 	const struct scenario *scenario = q->scenario;
 	g_autofree bool *paused = g_new0(bool, scenario->n_nodes);
 	GArray *victims = g_array_new(FALSE, FALSE, sizeof(u32));
+	bool loses = finding->rank <= RANK_LOSS || finding->rank == RANK_WATCHDOG;
 
 	for_each_pause(edge, q)
 		paused[scenario->ports[edge->port].node] |= is_rooted_at(edge, finding);
 	for (u32 i = 0; i < scenario->n_hosts; i++) {
 		const struct nic_state *nic = &q->snapshot->nics[i];
 
-		if (paused[scenario->hosts[i]] ||
-		    (finding->rank <= RANK_LOSS && nic_counter(nic, "retransmitted_pkts")))
+		if (paused[scenario->hosts[i]] || (loses && nic_counter(nic, "retransmitted_pkts")))
 			g_array_append_val(victims, scenario->hosts[i]);
 	}
 	return victims;

@@ -24,6 +24,7 @@ enum rank {
 	RANK_SLOW,
 	RANK_LATENT,		/* nothing lost yet, but nothing prevents it */
 	RANK_ECN,
+	RANK_WATCHDOG,
 	RANK_COLLISION,
 	RANK_BACKPRESSURE,
 	RANK_UNEXPLAINED,

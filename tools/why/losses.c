@@ -86,15 +86,35 @@ void find_short_headroom(struct inquiry *q)
 			examine_headroom(q, &q->scenario->nodes[i], prio);
 }
 
-static void report_watchdog(struct inquiry *q, u32 port, u32 prio)
+/* One finding for all ports: a watchdog that is too quick is so everywhere. */
+static bool report_watchdogs(struct inquiry *q)
 {
+	u64 trips = 0, drops = 0, shut = 0;
 	struct finding *finding;
+	u32 worst = NO_INDEX;
 
-	finding = findings_add(q->findings, "watchdog", RANK_LOSS, port,
-			       "The watchdog took congestion on priority %u for a storm. Detections: %llu; frames it dropped: %llu.",
-			       prio, COUNT(q, port, prio, WD_EVENTS), COUNT(q, port, prio, WD_DROPS));
-	finding->weight = (double)COUNT(q, port, prio, WD_DROPS);
-	finding_fix_tc(q->findings, finding, port, "clear watchdog watchdog detect auto");
+	for (u32 port = 0; port < q->scenario->n_ports; port++) {
+		if (!TOTAL(q, port, WD_EVENTS))
+			continue;
+		trips += TOTAL(q, port, WD_EVENTS);
+		drops += TOTAL(q, port, WD_DROPS);
+		shut += STAT(q, port, DISABLED);
+		if (worst == NO_INDEX || TOTAL(q, port, WD_DROPS) > TOTAL(q, worst, WD_DROPS))
+			worst = port;
+	}
+	if (!trips)
+		return false;
+	finding = findings_add(q->findings, "watchdog", RANK_WATCHDOG, worst,
+			       "Watchdogs took congestion for a storm. Detections: %llu; frames dropped: %llu, most of them here; ports shut: %llu.",
+			       trips, drops, shut);
+	if (q->ports[worst].settings.wd_action != TC_LOSSLESS_WD_OFF)
+		g_string_append_printf(finding->message, " This one waits only %s.",
+				       TIME_TEXT(q->ports[worst].settings.wd_detect));
+	for (u32 port = 0; port < q->scenario->n_ports; port++)
+		if (TOTAL(q, port, WD_EVENTS))
+			finding_fix_tc(q->findings, finding, port,
+				       "clear watchdog watchdog detect auto action drop");
+	return true;
 }
 
 static void report_drops(struct inquiry *q, u32 port, u32 prio)
@@ -132,12 +152,8 @@ void find_other_losses(struct inquiry *q)
 {
 	const struct scenario *scenario = q->scenario;
 
-	if (!has_finding_up_to(q, RANK_STORM))
-		for (u32 port = 0; port < scenario->n_ports; port++)
-			for_each_prio(prio)
-				if (COUNT(q, port, prio, WD_EVENTS))
-					report_watchdog(q, port, prio);
-	if (has_finding_up_to(q, RANK_LOSS))
+	if (has_finding_up_to(q, RANK_STORM) || report_watchdogs(q) ||
+	    has_finding_up_to(q, RANK_LOSS))
 		return;
 	for (u32 port = 0; port < scenario->n_ports; port++)
 		for_each_prio(prio)

@@ -35,7 +35,9 @@ def as_map(kind, where, *keys):
 
 def test_a_stuck_nic_costs_its_duration():
     stuck = one_flow({"kind": "stuck-nic", "where": "h0", "at": "100us", "duration": "2ms"})
-    assert stuck.summary["duration_ns"] >= one_flow().summary["duration_ns"] + 2e6
+    # The link is not idle while the NIC's buffer fills. At 10G a byte takes 0.8 ns.
+    filling = 0.8 * total(stuck.nodes["h0"]["ports"][0], "ingress_peak")
+    assert stuck.summary["duration_ns"] >= one_flow().summary["duration_ns"] + 2e6 - 1.1 * filling
     assert stuck.summary["pfc_xoff"] and not stuck.summary["drops"]
 
 

@@ -121,11 +121,20 @@ static void injure(struct scenario *s, const struct fault *fault, u32 index, GHa
 	port->settings.down = injury.is_down;
 }
 
-static void restore(u64 *now, const u64 *before, const u64 *after, int max)
+/* Each of these is one row of numbers, as given or as in force. */
+struct rows {
+	u64 *given;
+	const u64 *before, *after, *force_now, *force_after;
+};
+
+#define ROWS(row) ((struct rows){ given.row, injury->before.row, injury->after.row, now.row, after.row })
+
+static void restore(struct rows rows, int max)
 {
 	for (int i = 0; i <= max; i++)
-		if (now[i] == after[i])
-			now[i] = before[i];
+		if (rows.before[i] != rows.after[i] &&
+		    (rows.given[i] == rows.after[i] || rows.force_now[i] == rows.force_after[i]))
+			rows.given[i] = rows.before[i];
 }
 
 /* A setting that someone has changed since the fault began stays as they left it. */
@@ -134,14 +143,15 @@ static void heal(struct scenario *s, const struct fault *fault, u32 index, GHash
 	const struct injury key = { .kind = fault->kind, .port = index };
 	const struct injury *injury = g_hash_table_lookup(injuries, &key);
 	struct port_settings *settings = &s->ports[index].settings;
-	struct lossless_settings given = *settings->given;
+	struct lossless_settings given = *settings->given, now, after;
 
 	if (!injury || injury->kind != fault->kind)
 		return;
-	restore(given.attr, injury->before.attr, injury->after.attr, TCA_LOSSLESS_PORT_MAX);
-	for (u32 prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
-		restore(given.prio[prio].attr, injury->before.prio[prio].attr,
-			injury->after.prio[prio].attr, TCA_LOSSLESS_PRIO_MAX);
+	port_settings_resolve(&now, settings);
+	port_settings_resolve(&after, &(struct port_settings){ &injury->after, settings->mtu, false });
+	restore(ROWS(attr), TCA_LOSSLESS_PORT_MAX);
+	for (u32 p = 0; p < TC_LOSSLESS_PRIOS; p++)
+		restore(ROWS(prio[p].attr), TCA_LOSSLESS_PRIO_MAX);
 	for (u32 dscp = 0; dscp < TC_LOSSLESS_DSCPS; dscp++)
 		if (given.dscp_prio[dscp] == injury->after.dscp_prio[dscp])
 			given.dscp_prio[dscp] = injury->before.dscp_prio[dscp];

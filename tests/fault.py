@@ -38,7 +38,7 @@ def test_a_stuck_nic_costs_its_duration():
     # The link is not idle while the NIC's buffer fills. At 10G a byte takes 0.8 ns.
     filling = 0.8 * total(stuck.nodes["h0"]["ports"][0], "ingress_peak")
     assert stuck.summary["duration_ns"] >= one_flow().summary["duration_ns"] + 2e6 - 1.1 * filling
-    assert stuck.summary["pfc_xoff"] and not stuck.summary["drops"]
+    assert not stuck.summary["drops"] and stuck.findings[0]["node"] == "h0"
 
 
 def test_a_slow_nic_sets_the_rate():

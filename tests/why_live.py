@@ -113,12 +113,15 @@ def test_one_link_with_a_small_mtu():
 def test_deadlock_in_a_ring():
     with fabric({"topology": {"kind": "ring", "switches": 3, "rate": "100M"},
                  "routing": "clockwise", "watchdog": "off", "cc": "none"}):
-        command = "timeout 1 ib_write_bw -F -e -n 5 -s 1000000 -u 20"
+        command = "timeout 1 ib_send_bw -F -e -n 5 -s 1000000 -u 20"
         together(*[(f"h{n}", command) for n in range(3)],
                  *[(f"h{n}", f"{command} h{(n + 2) % 3}") for n in range(3)])
         finding = first(why("--live"), "deadlock")
         assert list(map(place, finding["cycle"])) == ["sw0:swp2", "sw1:swp3", "sw2:swp3"]
         assert "are full" in finding["message"]
+        # Priority 0 still passes: a connection is refused, which takes both directions.
+        done = rocelab("exec", "h0", "--", "timeout", "1", "bash", "-c", ": < /dev/tcp/h2/1", status=1)
+        assert "refused" in done.stderr
 
         apply_fix(finding)
         rocelab("exec", "h0", "--", "sleep", "30")

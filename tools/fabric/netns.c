@@ -58,6 +58,15 @@ static bool become_switch(const struct fabric *fabric, u32 node, GError **error)
 	return sysctl("fib_multipath_hash_seed", seed, error);
 }
 
+/*
+ * A real NIC never hears of "fragmentation needed": it retries until it gives up.
+ * rxe would fail its sends at once, and for ten minutes after the MTU was mended.
+ */
+static bool become_host(GError **error)
+{
+	return sysctl("ip_no_pmtu_disc", "3", error);
+}
+
 /* Called from inside the namespace. */
 static bool open_sockets(struct fabric *fabric, u32 node, GError **error)
 {
@@ -76,7 +85,8 @@ static bool settle(struct fabric *fabric, u32 node, GError **error)
 	if (fabric->nodes[node].netns < 0)
 		return system_fail(error, "cannot open its network namespace");
 	return open_sockets(fabric, node, error) &&
-	       (!fabric->scenario->nodes[node].is_switch || become_switch(fabric, node, error));
+	       (fabric->scenario->nodes[node].is_switch ? become_switch(fabric, node, error) :
+							  become_host(error));
 }
 
 bool netns_create(struct fabric *fabric, u32 node, GError **error)

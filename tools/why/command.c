@@ -64,14 +64,29 @@ static void subtract_port(struct port_state *now, const struct port_state *then)
 	subtract(&now->carrier_ups, then->carrier_ups - then->up);
 }
 
-/* Leaves in @now what has been counted since @then. Levels and peaks stay as they are. */
+/* A NIC's peak is evidence by itself, so it must not be from before. */
+static void forget_old_peaks(struct port_state *now, const struct port_state *then)
+{
+	const int peak = TCA_LOSSLESS_COUNTER_INGRESS_PEAK;
+
+	for_each_prio(prio) {
+		u64 *counters = now->counters[prio];
+
+		if (counters[peak] == then->counters[prio][peak])
+			counters[peak] = counters[TCA_LOSSLESS_COUNTER_INGRESS_BYTES];
+	}
+}
+
+/* Leaves in @now what has been counted since @then. Levels and switches' peaks stay. */
 static void subtract_snapshot(struct snapshot *now, const struct snapshot *then)
 {
 	for (u32 port = 0; port < now->scenario->n_ports; port++)
 		subtract_port(&now->ports[port], &then->ports[port]);
 	for (u32 host = 0; host < now->scenario->n_hosts; host++) {
+		u32 port = now->scenario->nodes[now->scenario->hosts[host]].ports[0];
 		GArray *counters = now->nics[host].counters;
 
+		forget_old_peaks(&now->ports[port], &then->ports[port]);
 		for (guint i = 0; i < counters->len; i++) {
 			struct nic_counter *counter = &g_array_index(counters, struct nic_counter, i);
 

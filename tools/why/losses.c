@@ -105,10 +105,10 @@ static bool report_watchdogs(struct inquiry *q)
 	if (!trips)
 		return false;
 	finding = findings_add(q->findings, "watchdog", RANK_WATCHDOG, worst,
-			       "Watchdogs took congestion for a storm. Detections: %llu; frames dropped: %llu, most of them here; ports shut: %llu.",
+			       "Watchdogs took congestion for a storm. Detections: %llu; frames dropped: %llu; ports shut: %llu.",
 			       trips, drops, shut);
 	if (q->ports[worst].settings.wd_action != TC_LOSSLESS_WD_OFF)
-		g_string_append_printf(finding->message, " This one waits only %s.",
+		g_string_append_printf(finding->message, " This one, which dropped most, waits only %s.",
 				       TIME_TEXT(q->ports[worst].settings.wd_detect));
 	for (u32 port = 0; port < q->scenario->n_ports; port++)
 		if (TOTAL(q, port, WD_EVENTS))

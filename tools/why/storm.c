@@ -5,6 +5,7 @@
 
 /* A healthy host never pauses, but a moment's hiccup is no cause of anything. */
 #define SLOW_SHARE	0.02
+#define SLOW_FRAMES	16
 /* A receiver that drains at less than this part of the link's rate counts as stopped. */
 #define STOPPED_RATE	(1.0 / 32)
 /* XOFF is repeated when half of its 65535 quanta of 64 bytes have run. */
@@ -62,6 +63,12 @@ static struct finding *report_storm(struct inquiry *q, const struct pause_edge *
 	return finding;
 }
 
+static void suggest_host(const struct inquiry *q, struct finding *finding)
+{
+	finding_fix(finding, "# find what slows %s: PCIe width and speed, memory bandwidth, NIC cache",
+		    node_of(q, finding->port)->id);
+}
+
 static struct finding *report_slow_nic(struct inquiry *q, const struct pause_edge *edge)
 {
 	u32 port = edge->port, source = port_peer(port);
@@ -73,9 +80,23 @@ static struct finding *report_slow_nic(struct inquiry *q, const struct pause_edg
 			       node_of(q, source)->name, RATE_TEXT(rate * (1 - edge->share)),
 			       RATE_TEXT(rate), edge->prio, PLACE(q->scenario, port),
 			       TIME_TEXT(edge->paused_ns), 100 * edge->share);
-	finding_fix(finding, "# find what slows %s: PCIe width and speed, memory bandwidth, NIC cache",
-		    node_of(q, source)->id);
+	suggest_host(q, finding);
 	return finding;
+}
+
+/* A sender whose window is smaller than the NIC's buffer is slowed without any pause. */
+static void examine_buffer(struct inquiry *q, u32 port, u32 prio)
+{
+	u64 peak = COUNT(q, port, prio, INGRESS_PEAK), held = COUNT(q, port, prio, INGRESS_BYTES);
+	struct finding *finding;
+
+	if (is_blamed(q, port) || peak < (u64)SLOW_FRAMES * q->ports[port].mtu)
+		return;
+	finding = findings_add(q->findings, "slow-nic", RANK_SLOW, port,
+			       "%s fell behind its link, or stopped: up to %s of priority %u waited in its NIC, and %s still do.",
+			       node_of(q, port)->name, SIZE_TEXT(peak), prio, SIZE_TEXT(held));
+	suggest_host(q, finding);
+	blame(q, port);
 }
 
 void find_storms(struct inquiry *q)
@@ -97,4 +118,7 @@ void find_storms(struct inquiry *q)
 		finding->weight = (double)edge->paused_ns;
 		blame(q, port);
 	}
+	for (u32 i = 0; i < q->scenario->n_hosts; i++)
+		for_each_prio(prio)
+			examine_buffer(q, q->scenario->nodes[q->scenario->hosts[i]].ports[0], prio);
 }

@@ -6,6 +6,7 @@
 #   h1 --- sw --- h2
 #
 # engines: vm sim
+# timeout: 240
 
 source "$(dirname "$0")/lib/qdisc.sh"
 

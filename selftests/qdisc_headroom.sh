@@ -8,6 +8,7 @@
 #   h2 ---+
 #
 # engines: vm sim
+# timeout: 240
 
 source "$(dirname "$0")/lib/qdisc.sh"
 

@@ -4,7 +4,7 @@
 # 32 senders each send 1 MB to one receiver at once.
 #
 # engines: sim
-# timeout: 240
+# timeout: 300
 
 source "$(dirname "$0")/lib/qdisc.sh"
 

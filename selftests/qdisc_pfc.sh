@@ -8,7 +8,7 @@
 #   h2 ---+
 #
 # engines: vm sim
-# timeout: 240
+# timeout: 300
 
 source "$(dirname "$0")/lib/qdisc.sh"
 

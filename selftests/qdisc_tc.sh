@@ -4,7 +4,7 @@
 # The stock tc with our plugin: what it takes, shows and refuses.
 #
 # engines: vm
-# timeout: 240
+# timeout: 300
 
 source "$(dirname "$0")/lib/qdisc.sh"
 

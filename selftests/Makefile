@@ -2,13 +2,16 @@
 #
 # For kselftest: copy this directory to tools/testing/selftests/net/lossless in a kernel tree.
 
-CFLAGS += -Wall -O2 -D_GNU_SOURCE $(KHDR_INCLUDES)
+CFLAGS += -Wall -O2 $(KHDR_INCLUDES)
 
 TEST_PROGS := $(wildcard *.sh)
-TEST_GEN_FILES := lossless_traffic
+# The directory rxe_flows has that program's name, so the helpers are built apart.
+TEST_GEN_FILES := bin
 TEST_FILES := lib
 
 include ../../lib.mk
 
-$(OUTPUT)/lossless_traffic: $(wildcard traffic/*.[ch])
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
+$(OUTPUT)/bin: $(wildcard traffic/*.[ch] rxe_flows/*.[ch])
+	mkdir -p $@ && touch $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@/lossless_traffic $(filter traffic/%.c,$^)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@/rxe_flows $(filter rxe_flows/%.c,$^) -libverbs

@@ -10,8 +10,8 @@ source "$lib/fabric.sh"
 source "$lib/counters.sh"
 source "$lib/traffic.sh"
 
-# Our helpers are beside the scripts once installed, and under build/ before.
-PATH=$lib/..:$lib/../../build/selftests:$PATH:/usr/sbin:/sbin
+# kselftest builds our helpers in bin/, and our own make under build/.
+PATH=$lib/../bin:$lib/../../build/selftests:$PATH:/usr/sbin:/sbin
 
 # A mistyped check must not pass by never having run. bash calls this in a subshell.
 command_not_found_handle()

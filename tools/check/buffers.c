@@ -122,6 +122,9 @@ static bool check_own_order(struct checker *c, const struct pool *pool, u32 port
 
 	if (!p->ecn || !p->pfc)
 		return true;
+	/* A pool with nothing to share has its own finding, and no ECN setting would help. */
+	if (!pool->layout.shared)
+		return false;
 	if (p->ecn_max > alone)
 		finding = report(c, KIND_THRESHOLD_ORDER, port,
 				 "Priority %u marks from %llu to %llu bytes, but pauses at %llu, "
@@ -129,7 +132,7 @@ static bool check_own_order(struct checker *c, const struct pool *pool, u32 port
 				 prio, p->ecn_min, p->ecn_max, alone,
 				 p->ecn_min >= alone ? "before ECN" :
 						       "before ECN is at full strength");
-	else if (p->ecn_min >= crowded && pool->layout.shared)
+	else if (p->ecn_min >= crowded)
 		finding = report(c, KIND_THRESHOLD_ORDER, port,
 				 "Priority %u marks from %llu bytes, but with a fan-in from all %u "
 				 "ports each pauses at %llu, so PFC acts before ECN.",

@@ -186,14 +186,14 @@ static void report_stray(struct checker *c, const struct consensus *most, u32 po
 		finding_fix_tc(c->findings, finding, port, "prio-pfc %u:off", prio);
 }
 
-static void check_agreement(struct checker *c, const struct consensus *most)
+static void check_agreement(struct checker *c, const struct consensus *most, u64 cnp_dscps)
 {
 	u64 usual = c->dscps;
 
-	/* DSCP 0 is left to the check for too much PFC. */
+	/* DSCP 0 and the CNPs should not be lossless at all, and have their own checks. */
 	for (u32 dscp = 1; dscp < TC_LOSSLESS_DSCPS; dscp++)
 		if (2 * most->agree[dscp] > most->n_ports && most->prio[dscp] != most->prio[0])
-			usual |= BIT(dscp);
+			usual |= BIT(dscp) & ~cnp_dscps;
 
 	for_each_roce_port(port, c) {
 		const struct lossless_settings *force = c->force[port];
@@ -201,7 +201,7 @@ static void check_agreement(struct checker *c, const struct consensus *most)
 
 		for_each_bit(dscp, differ)
 			report_mismatch(c, most, port, dscp);
-		for_each_bit(dscp, ~usual) {
+		for_each_bit(dscp, ~(usual | cnp_dscps)) {
 			if (is_lossless(force, dscp) && prio_of(force, dscp) != prio_of(force, 0) &&
 			    2 * most->agree[dscp] <= most->n_ports)
 				report_stray(c, most, port, dscp);
@@ -209,7 +209,7 @@ static void check_agreement(struct checker *c, const struct consensus *most)
 	}
 }
 
-static void check_excess(struct checker *c, u32 port)
+static void check_excess(struct checker *c, const struct consensus *most, u32 port)
 {
 	const struct lossless_settings *force = c->force[port];
 	g_autoptr(GString) list = g_string_new(NULL);
@@ -221,6 +221,11 @@ static void check_excess(struct checker *c, u32 port)
 	for (u32 dscp = 0; dscp < TC_LOSSLESS_DSCPS; dscp++)
 		mapped |= BIT(force->dscp_prio[dscp]);
 	excess = lossless & ~roce_prios(c, port);
+	/* A port that sends RoCE elsewhere will need this priority once that is fixed. */
+	for_each_bit(dscp, c->dscps) {
+		if (most->prio[dscp] != NO_INDEX)
+			excess &= ~BIT(most->prio[dscp]);
+	}
 	if (__builtin_popcount(lossless) <= USUAL_LOSSLESS_PRIOS)
 		excess &= ~mapped | BIT(prio_of(force, 0));
 
@@ -293,10 +298,10 @@ void check_classes(struct checker *c)
 	find_consensus(c, &most);
 	check_fabric_class(c, &most);
 	check_senders(c, &most);
-	check_agreement(c, &most);
 	cnp_dscps = check_nics(c);
+	check_agreement(c, &most, cnp_dscps);
 	for_each_roce_port(port, c) {
-		check_excess(c, port);
+		check_excess(c, &most, port);
 		for_each_bit(dscp, cnp_dscps)
 			check_cnps(c, port, dscp);
 	}

@@ -50,10 +50,10 @@ def test_a_fabric_that_passes_drops_nothing_and_one_without_headroom_does():
 
 
 def test_a_real_sonic_switch_is_lossless_on_its_own_priorities_and_not_on_dscp_26():
-    dell = [data("sonic-config/dell-s6000-config_db.json"), *sets("cc=none", "traffic.size=2mb")]
+    dell = [data("sonic-config/dell-s6000-config_db.json"), *sets("cc=none", "traffic.size=1mb", "traffic.senders=27")]
     got = run(*dell)["summary"]
     assert got["drops"] == 0 and got["pfc_xoff"] > 0, got
-    got = run(*dell, *sets("traffic.dscp=26", "nic.tx_window=4000000"))["summary"]
+    got = run(*dell, *sets("traffic.dscp=26"))["summary"]
     assert got["drops"] > 0 and got["pfc_xoff"] == 0, got
 
 

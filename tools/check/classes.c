@@ -107,11 +107,15 @@ static void check_fabric_class(struct checker *c, const struct consensus *most)
 		make_lossless(c, finding, port, dscp, prio);
 }
 
-/* Notes that RoCE uses @tclass, and says whether that is lossy in a way not yet reported. */
+/* Whether @tclass is one more that most ports take as lossy. If not, RoCE is noted to use it. */
 static bool is_new_and_lossy(struct checker *c, const struct consensus *most, u32 tclass)
 {
-	c->dscps |= BIT(tclass >> 2);
-	return most->prio[tclass >> 2] == NO_INDEX && tclass >> 2 != c->scenario->tclass >> 2U;
+	u32 dscp = tclass >> 2;
+
+	if (!(c->dscps & BIT(dscp)) && 2 * most->agree[dscp] < most->n_ports)
+		return true;
+	c->dscps |= BIT(dscp);
+	return false;
 }
 
 static void check_senders(struct checker *c, const struct consensus *most)

@@ -103,12 +103,13 @@ const struct range link_mtu_range = { UNIT_COUNT, 400, 16000 };
 
 static void append_value(GString *out, const struct key *key, u64 value)
 {
-	if (key->attr == PRIO(WEIGHT) && key->range.max == TC_LOSSLESS_MAX_WEIGHT && !value) {
+	if (!value && !strcmp(key->name, "weight")) {
 		g_string_append(out, " strict");
 		return;
 	}
 	g_string_append_printf(out, " %s ", key->name);
-	if (value == TC_LOSSLESS_AUTO)
+	/* An alpha of 0, a static threshold, is the default, and tc has no other word for it. */
+	if (value == TC_LOSSLESS_AUTO || (!value && !strcmp(key->name, "alpha")))
 		g_string_append(out, "auto");
 	else if (key->words)
 		g_string_append(out, key->words[value]);

@@ -72,6 +72,10 @@ overrides:
         same(places(findings), places(check(save(broken))))
         same(len({finding["kind"] for finding in findings}), 13)
         shell("\n".join(finding["fix"] for finding in findings))
+        # Now that leaf1's ports are each in order, they can be compared with each other.
+        left = [finding for finding in check("--live") if finding["kind"] != "drift"]
+        same({(finding["kind"], finding["node"]) for finding in left}, {("threshold-order", "leaf1")})
+        shell("\n".join(finding["fix"] for finding in left))
         same({finding["kind"] for finding in check("--live")}, {"drift"})
 
 

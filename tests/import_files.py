@@ -153,6 +153,7 @@ def test_ns3_dialects():
     has(rocelab("import", save("1\n1 2 3 5000 2.5\n")).stdout, "h1 h2 5000 2500ms", "fct-format: conweave")
     has(rocelab("import", save("1\n1 2 3 70 2.0 9.5\n")).stdout, "size: 70000, start: 2s, duration: 7500ms")
     has(qdisc(script(save("1\n1 0 4 100 70 2\n")), "sw0", "swp1"), " dscp-prio 34:4 prio-pfc 4:on ")
+    has(script(save("ENABLE_PFC 0\nENABLE_IRN 1\n")), " 3:off ", "/recovery selective")
     simai = ("4 2 1 1 4 A100\n2 3\n0 2 2400Gbps 25ns 0\n1 2 2400Gbps 25ns 0\n"
              "0 3 400Gbps 500ns 0\n1 3 400Gbps 500ns 0\n")
     has(qdisc(script(save(simai)), "h0", "eth0"), " rate 400gbit ")
@@ -186,6 +187,13 @@ def test_switch_settings_go_on_any_topology():
     has(qdisc(script("permutation", "--config", save(TABLE)), "leaf0", "swp1"),
         " prio 3 xon 19kb headroom 30kb reserved 19kb alpha 1 ")
     has(summary("incast", "--config", save(TABLE))["notes"][0], "no row", "sw0:swp1")
+
+
+def test_set_wins_over_what_is_imported():
+    text = script(save(json.dumps(SONIC)), *sets("switch.prio.4.headroom=0", "nic.prio-pfc=5:on"))
+    has(qdisc(text, "sw0", "Ethernet4"), " headroom 0 ")
+    has(qdisc(text, "h1", "eth0"), " 5:on ")
+    has(qdisc(script(save(TOPOLOGY), *sets("topology.cable=1m")), "h1", "eth0"), " delay 5ns ")
 
 
 def test_containerlab_and_dot():

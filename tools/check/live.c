@@ -154,7 +154,7 @@ static void compare_node(struct checker *c, u32 index, const struct scenario *fi
 	const struct quantity tclass = unit_format(UNIT_COUNT, file->tclass);
 	const struct nic_setting defaults[] = {
 		{ "algorithm", "dcqcn" }, { "profile", "tuned" }, { "cnp_dscp", "48" },
-		{ "traffic_class", tclass.text },
+		{ "recovery", "go-back-n" }, { "spray", "off" }, { "traffic_class", tclass.text },
 	};
 
 	if (node->is_switch) {

@@ -219,12 +219,34 @@ static void apply_inputs(struct import *import)
 	add_default_traffic(import);
 }
 
+/* An imported configuration is made of overrides, which would hide a change to "switch" or "nic".
+ */
+static bool apply_set(struct import *import, const char *assignment)
+{
+	static const char *const roles[][2] = { { "switch.", "switches" }, { "nic.", "hosts" } };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(roles) && find_input(import, ROLE_CONFIG); i++) {
+		size_t length = strlen(roles[i][0]);
+		g_autofree char *origin = NULL;
+		struct doc *override;
+
+		if (g_ascii_strncasecmp(assignment, roles[i][0], length) != 0)
+			continue;
+		origin = g_strconcat("--set ", assignment, NULL);
+		override = doc_append(doc_ensure_list(import->doc, "overrides"), NULL,
+				      doc_new(DOC_MAP, origin, 0));
+		doc_add_text(override, "where", "%s", roles[i][1]);
+		return doc_set(override, assignment + length, import->error);
+	}
+	return doc_set(import->doc, assignment, import->error);
+}
+
 static void apply_command_line(struct import *import)
 {
 	const struct doc *traffic;
 
 	for (char **set = import->source->sets; set && *set && !*import->error; set++)
-		if (doc_set(import->doc, *set, import->error))
+		if (apply_set(import, *set))
 			inline_topology(import);
 	for (char **text = import->source->asserts; text && *text; text++)
 		doc_append(doc_ensure_list(import->doc, "assert"), NULL,

@@ -122,7 +122,8 @@ static void take_mechanisms(struct config *c)
 	refuse_mode(c, "CC_MODE", 1, "cc", "dcqcn");
 	refuse_mode(c, "LB_MODE", 0, "balance", "ecmp");
 	refuse_mode(c, "PACKET_LEVEL_ECMP", 0, "balance", "ecmp");
-	refuse_mode(c, "ENABLE_IRN", 0, "recovery", "go-back-n");
+	if (take_number(c, "ENABLE_IRN", ANY_COUNT, 0))
+		doc_add_text(doc, "recovery", "selective");
 	if (!take_number(c, "ENABLE_QCN", ANY_COUNT, 1))
 		doc_add_text(doc, "ecn", "off");
 	if (!take_number(c, "ENABLE_PFC", ANY_COUNT, 1))

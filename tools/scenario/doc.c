@@ -163,6 +163,19 @@ static bool set_in_list(struct doc *list, char **path, const struct doc *value, 
 	return !*error;
 }
 
+/* Keys that give one thing in two ways, so that setting one replaces the other. */
+static void drop_synonym(struct doc *map, const char *key)
+{
+	static const char *const pairs[][2] = {
+		{ "cable", "delay" }, { "uplink-cable", "uplink-delay" }, { "dscp", "tclass" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+		for (int side = 0; side < 2; side++)
+			if (same_word(key, pairs[i][side]))
+				doc_free(doc_take(map, pairs[i][!side]));
+}
+
 static bool set_path(struct doc **slot, char **path, const struct doc *value, GError **error)
 {
 	if (!*path)
@@ -171,6 +184,7 @@ static bool set_path(struct doc **slot, char **path, const struct doc *value, GE
 		return set_in_list(*slot, path, value, error);
 	if ((*slot)->kind == DOC_TEXT)
 		replace(slot, doc_new(DOC_MAP, value->file, 0));
+	drop_synonym(*slot, *path);
 	if (!slot_of(*slot, *path))
 		doc_append(*slot, *path, doc_new(DOC_MAP, value->file, 0));
 	return set_path(slot_of(*slot, *path), path + 1, value, error);

@@ -77,6 +77,7 @@ static const struct experiment_part *const parts[] = {
 	&changes_part,
 	&shut_ports_part,
 	&traffic_part,
+	&telemetry_part,
 	&results_part,
 	&incast_part,
 	&commands_part,
@@ -135,12 +136,13 @@ static bool take_down(struct experiment *experiment, GError **error)
 	return removed;
 }
 
-json_t *experiment_run(const struct scenario *scenario, const char *out, bool disposable,
-		       GError **error)
+json_t *experiment_run(const struct scenario *scenario, const char *out,
+		       const struct telemetry_request *telemetry, bool disposable, GError **error)
 {
 	struct experiment experiment = {
 		.scenario = scenario,
 		.out = out,
+		.telemetry = telemetry,
 		.virtual_time = engine_in_virtual_time(),
 		.fabric = fabric_build(scenario, error),
 	};

@@ -8,6 +8,7 @@
 #define ROCELAB_EXPERIMENT_H
 
 #include "fabric/snapshot.h"
+#include "telemetry/telemetry.h"
 #include "traffic/traffic.h"
 
 #define RESULT_VERSION 1
@@ -21,6 +22,7 @@
 struct experiment {
 	const struct scenario *scenario;
 	const char *out;		/* the directory of "--out", or NULL */
+	const struct telemetry_request *telemetry;
 	bool virtual_time;
 	struct fabric *fabric;
 	struct loop *loop;
@@ -45,7 +47,7 @@ void experiment_failure(struct experiment *experiment, const char *format, ...) 
 void experiment_note(struct experiment *experiment, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Returns the result. A @disposable kernel is about to end, so nothing is taken down. */
-json_t *experiment_run(const struct scenario *scenario, const char *out, bool disposable,
-		       GError **error);
+json_t *experiment_run(const struct scenario *scenario, const char *out,
+		       const struct telemetry_request *telemetry, bool disposable, GError **error);
 
 #endif

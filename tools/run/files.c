@@ -44,6 +44,7 @@ static void remove_scratch(void)
 	directory = open(scratch, O_PATH | O_CLOEXEC);
 	unlinkat(directory, SCENARIO_FILE, 0);
 	unlinkat(directory, RESULT_FILE, 0);
+	unlinkat(directory, TELEMETRY_FILE, 0);
 	rmdir(scratch);
 }
 

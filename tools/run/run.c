@@ -14,6 +14,7 @@
 #include "files.h"
 #include "guest/guest.h"
 #include "scenario/assertion.h"
+#include "telemetry/observer.h"
 #include "text.h"
 
 #define DEFAULT_TIMEOUT_S (24 * 60 * 60)
@@ -23,15 +24,20 @@ struct run_options {
 	char *engine, *out, *fct;
 	gboolean json;
 	double timeout_s;
+	struct observer *observer;
 };
 
 /* The guest's half: "rocelab experiment DIRECTORY", where the scenario is waiting. */
 static int experiment_main(int argc, char **argv)
 {
+	struct telemetry_request telemetry = TELEMETRY_REQUEST_INIT;
 	gboolean keep = FALSE, progress = FALSE;
 	const GOptionEntry entries[] = {
 		{ "keep", 0, 0, G_OPTION_ARG_NONE, &keep, "Write every file", NULL },
 		{ "progress", 0, 0, G_OPTION_ARG_NONE, &progress, "Show progress", NULL },
+		{ "sample", 0, 0, G_OPTION_ARG_FILENAME, &telemetry.directory,
+		  "Write telemetry there", "DIR" },
+		TELEMETRY_REQUEST_OPTIONS(&telemetry),
 		{}
 	};
 	struct scenario_source source = {};
@@ -50,7 +56,8 @@ static int experiment_main(int argc, char **argv)
 	source.scenario = path;
 	scenario = scenario_load(&source, &error);
 	if (scenario)
-		result = experiment_run(scenario, keep ? argv[1] : NULL, true, &error);
+		result = experiment_run(scenario, keep ? argv[1] : NULL, &telemetry, true, &error);
+	telemetry_request_clear(&telemetry);
 	if (!result || !file_write(argv[1], RESULT_FILE, write_json, result, &error))
 		return cli_fail(error);
 	return EXIT_FINE;
@@ -58,12 +65,18 @@ static int experiment_main(int argc, char **argv)
 
 ROCELAB_COMMAND(experiment, "experiment", NULL, experiment_main);
 
+static bool shows_progress(const struct run_options *options)
+{
+	return isatty(STDERR_FILENO) && !options->observer->watch &&
+	       !(observer_takes_stdout(options->observer) && isatty(STDOUT_FILENO));
+}
+
 /* The guest has said why if this fails without an @error; @status is then its own. */
 static json_t *run_in_guest(const struct scenario *scenario, const struct run_options *options,
 			    const char *engine, const char *directory, int *status, GError **error)
 {
 	g_autofree char *path = g_build_filename(directory, RESULT_FILE, NULL);
-	g_autofree char *program = cli_own_file("rocelab");
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(0, g_free, TRUE);
 	const char *const writable[] = { directory, NULL };
 	/* Only the user's own programs can need a NIC's queues for management datagrams. */
 	const char *const lean[] = { "ib_core.recv_queue_size=64", "ib_core.send_queue_size=64", NULL };
@@ -74,15 +87,18 @@ static json_t *run_in_guest(const struct scenario *scenario, const struct run_op
 		.writable = writable,
 		.kernel_args = scenario->n_commands ? NULL : lean,
 	};
-	const char *argv[6] = { program, "experiment", directory }, **word = argv + 3;
 	json_error_t problem;
 	json_t *result;
 
+	g_ptr_array_add(argv, cli_own_file("rocelab"));
+	g_ptr_array_add(argv, g_strdup("experiment"));
+	g_ptr_array_add(argv, g_strdup(directory));
 	if (options->out)
-		*word++ = "--keep";
-	if (isatty(STDERR_FILENO))
-		*word = "--progress";
-	*status = guest_run(&guest, argv, error);
+		g_ptr_array_add(argv, g_strdup("--keep"));
+	if (shows_progress(options))
+		g_ptr_array_add(argv, g_strdup("--progress"));
+	telemetry_request_words(&options->observer->request, argv);
+	*status = guest_run(&guest, (const char *const *)argv->pdata, error);
 	if (*status)
 		return NULL;
 
@@ -95,7 +111,7 @@ static json_t *run_in_guest(const struct scenario *scenario, const struct run_op
 /* What an earlier run left there must not pass for this one's. */
 static char *prepare_out(const char *out, GError **error)
 {
-	static const char *const files[] = { RESULT_FILE, FABRIC_FILE, FCT_FILE };
+	static const char *const files[] = { RESULT_FILE, FABRIC_FILE, FCT_FILE, TELEMETRY_FILE };
 
 	if (g_mkdir_with_parents(out, 0777)) {
 		system_fail(error, "cannot create %s", out);
@@ -114,17 +130,22 @@ static json_t *obtain_result(const struct scenario *scenario, const struct run_o
 {
 	g_autofree char *directory = NULL, *yaml = NULL;
 
-	if (options->out || !engine_is_host(engine)) {
+	if (!observer_check(options->observer, scenario, options->out, error))
+		return NULL;
+	if (options->out || !engine_is_host(engine) || observer_follows(options->observer)) {
 		directory = options->out ? prepare_out(options->out, error) :
 					   g_strdup(scratch_directory(error));
 		yaml = scenario_to_yaml(scenario);
 		if (!directory || !file_write(directory, SCENARIO_FILE, write_text, yaml, error))
 			return NULL;
 	}
+	if (!observer_start(options->observer, directory, options->out, error))
+		return NULL;
 	if (!engine_is_host(engine))
 		return run_in_guest(scenario, options, engine, directory, status, error);
-	progress_enable(isatty(STDERR_FILENO));
-	return experiment_run(scenario, directory, false, error);
+	progress_enable(shows_progress(options));
+	return experiment_run(scenario, options->out ? directory : NULL, &options->observer->request,
+			      false, error);
 }
 
 static double cpu_seconds(const struct rusage *usage)
@@ -223,13 +244,15 @@ static void print_messages(const json_t *result, const char *list, const char *l
 		fprintf(stderr, "rocelab: %s%s\n", label, json_string_value(message));
 }
 
-static bool print(const json_t *result, bool as_json, GError **error)
+static bool print(const json_t *result, const struct run_options *options, GError **error)
 {
-	if (as_json)
-		write_json(result, stdout);
+	FILE *out = observer_takes_stdout(options->observer) ? stderr : stdout;
+
+	if (options->json)
+		write_json(result, out);
 	else
-		result_print(result, stdout);
-	if (fflush(stdout) || ferror(stdout))
+		result_print(result, out);
+	if (fflush(out) || ferror(out))
 		return system_fail(error, "cannot print the result");
 	print_messages(result, "notes", "note: ");
 	print_messages(result, "failures", "");
@@ -243,26 +266,29 @@ static int run(const struct run_options *options)
 	const char *engine = engine_choose(options->engine, &error);
 	json_auto_t *result = NULL;
 	int status = EXIT_FINE;
+	bool followed;
 
 	AUTO_FREE(scenario) scenario = engine ? scenario_load(&options->source, &error) : NULL;
 
 	if (!scenario)
 		return cli_fail(error);
 	result = obtain_result(scenario, options, engine, &status, &error);
+	followed = follower_finish(&options->observer->follower);
 	if (!result)
 		return error ? cli_fail(error) : status;
 
 	json_object_set_new(result, "engine", json_string(engine));
 	json_object_set_new(result, "cost", cost_since(start_us));
 	status = judge(scenario, result);
-	if (!print(result, options->json, &error) || !save(scenario, options, result, &error))
+	if (!print(result, options, &error) || !save(scenario, options, result, &error))
 		return cli_fail(error);
-	return status;
+	return followed ? status : EXIT_BAD_INPUT;
 }
 
 static int run_main(int argc, char **argv)
 {
-	struct run_options options = { .timeout_s = DEFAULT_TIMEOUT_S };
+	struct observer observer = OBSERVER_INIT;
+	struct run_options options = { .timeout_s = DEFAULT_TIMEOUT_S, .observer = &observer };
 	const GOptionEntry entries[] = {
 		SCENARIO_OPTIONS(&options.source),
 		{ "assert", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.source.asserts,
@@ -275,6 +301,7 @@ static int run_main(int argc, char **argv)
 		  "Write completion times in ns-3's format", "FILE" },
 		{ "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout_s,
 		  "Give up on the guest after this long (default: a day)", "SECONDS" },
+		OBSERVER_OPTIONS(&observer),
 		{}
 	};
 	g_autoptr(GError) error = NULL;
@@ -291,6 +318,7 @@ static int run_main(int argc, char **argv)
 	status = run(&options);
 
 	scenario_source_clear(&options.source);
+	observer_clear(&observer);
 	g_free(options.engine);
 	g_free(options.out);
 	g_free(options.fct);

@@ -41,6 +41,23 @@ struct figure figure_time(double ns)
 	return scaled(ns, units);
 }
 
+char *printable(const char *text)
+{
+	GString *copy = g_string_new(NULL);
+
+	for (const char *at = text; at && *at; at = g_utf8_next_char(at)) {
+		gunichar c = g_utf8_get_char(at);
+
+		g_string_append_unichar(copy, g_unichar_isprint(c) ? c : 0xfffd);
+	}
+	return g_string_free(copy, FALSE);
+}
+
+void append_padded(GString *out, const char *text, int columns)
+{
+	g_string_append_printf(out, "%s%*s", text, (int)MAX(columns - g_utf8_strlen(text, -1), 0), "");
+}
+
 static double number(const json_t *object, const char *key)
 {
 	return json_number_value(json_object_get(object, key));

@@ -3,6 +3,7 @@
 #ifndef ROCELAB_TEXT_H
 #define ROCELAB_TEXT_H
 
+#include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
 
@@ -14,6 +15,12 @@ struct figure {
 struct figure figure_rate(double bits_a_second);
 struct figure figure_size(double bytes);
 struct figure figure_time(double ns);
+
+/* A copy of UTF-8 @text, which may be NULL, with nothing that a terminal would act on. */
+char *printable(const char *text);
+
+/* Then spaces, if it takes fewer than @columns. */
+void append_padded(GString *out, const char *text, int columns);
 
 void result_print(const json_t *result, FILE *out);
 

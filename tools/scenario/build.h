@@ -52,8 +52,6 @@ bool select_any(struct scenario *scenario, const struct doc *names, struct selec
 GArray *select_nodes(struct scenario *scenario, const struct doc *names, bool hosts_only,
 		     GError **error);
 
-/* The node in "node" or "node:port", or NO_INDEX. @port gets the rest, or NULL. */
-u32 split_endpoint(const struct scenario *scenario, const char *text, const char **port);
 bool fail_unknown_node(const struct scenario *scenario, const struct doc *at, const char *name,
 		       GError **error);
 

@@ -238,6 +238,9 @@ char *scenario_to_yaml(const struct scenario *scenario);
 u32 scenario_find_node(const struct scenario *scenario, const char *name);
 u32 scenario_find_port(const struct scenario *scenario, u32 node, const char *name);
 
+/* The node in "node" or "node:port", or NO_INDEX. @port gets the rest, or NULL. */
+u32 split_endpoint(const struct scenario *scenario, const char *text, const char **port);
+
 static inline const struct port *host_port(const struct scenario *scenario, u32 node)
 {
 	return &scenario->ports[scenario->nodes[node].ports[0]];

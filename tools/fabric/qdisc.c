@@ -97,6 +97,16 @@ bool qdisc_set_pool(struct fabric *fabric, u32 node, u64 pool, u64 shared_headro
 	return send_options(fabric, port, request, error);
 }
 
+bool qdisc_clear_peaks(struct fabric *fabric, u32 port, GError **error)
+{
+	struct nlmsghdr *request = qdisc_request(RTM_NEWQDISC, 0, port);
+	struct nlattr *options = mnl_attr_nest_start(request, TCA_OPTIONS);
+
+	mnl_attr_put(request, TCA_LOSSLESS_CLEAR_PEAKS, 0, "");
+	mnl_attr_nest_end(request, options);
+	return send_options(fabric, port, request, error);
+}
+
 void qdisc_remove(struct fabric *fabric, u32 port)
 {
 	netlink_talk(port_rtnl(fabric, port), qdisc_request(RTM_DELQDISC, 0, port), NULL, NULL,

@@ -13,6 +13,9 @@ bool qdisc_set(struct fabric *fabric, u32 port, const struct lossless_settings *
 bool qdisc_set_pool(struct fabric *fabric, u32 node, u64 pool, u64 shared_headroom,
 		    GError **error);
 
+/* Restarts the port's peaks, and its pool's, from what is held now. */
+bool qdisc_clear_peaks(struct fabric *fabric, u32 port, GError **error);
+
 /* Begins a request about a port's qdisc, up to its options. */
 struct nlmsghdr *qdisc_request(u16 type, u16 flags, u32 port);
 

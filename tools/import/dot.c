@@ -9,7 +9,7 @@
 
 #define MAX_DOT_BYTES	(16 << 20)
 /* Nodes, edges and subgraphs. */
-#define MAX_OBJECTS	(4 * MAX_LINKS)
+#define MAX_OBJECTS	(4 * MAX_CABLES)
 
 /* cgraph's callbacks take no argument of ours. */
 static GString *complaint;

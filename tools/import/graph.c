@@ -97,8 +97,8 @@ struct doc *graph_add_link(struct graph *graph, const char *const nodes[2],
 		doc_add_text(ends, NULL, "%s%s%s", nodes[end], has_port ? ":" : "",
 			     has_port ? ports[end] : "");
 	}
-	if (doc_length(graph->links) > MAX_LINKS)
-		import_fail(graph->import, line, "more than the limit of %d links", MAX_LINKS);
+	if (doc_length(graph->links) > MAX_CABLES)
+		import_fail(graph->import, line, "more than the limit of %d links", MAX_CABLES);
 	return link;
 }
 

@@ -40,7 +40,7 @@ static void read_header(struct ns3_topology *t, struct rows *rows)
 		t->n_nvswitches = row_number(rows, 2, "", "the number of NVSwitches", &switches);
 	t->n_switches = row_number(rows, is_simai ? 3 : 1, "", "the number of switches", &switches);
 	t->n_links = row_number(rows, is_simai ? 4 : 2, "", "the number of links",
-				RANGE(UNIT_COUNT, 1, MAX_LINKS));
+				RANGE(UNIT_COUNT, 1, MAX_CABLES));
 }
 
 static u32 read_id(const struct ns3_topology *t, const struct rows *rows, u32 index)

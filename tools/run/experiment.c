@@ -4,6 +4,7 @@
 #include "experiment.h"
 #include "fabric/progress.h"
 #include "files.h"
+#include "rehearse/rehearse.h"
 
 static void add_message(struct experiment *experiment, const char *list, const char *format,
 			va_list args)
@@ -78,6 +79,7 @@ static const struct experiment_part *const parts[] = {
 	&shut_ports_part,
 	&traffic_part,
 	&telemetry_part,
+	&rehearsal_part,
 	&results_part,
 	&incast_part,
 	&commands_part,

@@ -27,6 +27,7 @@ struct experiment {
 	struct fabric *fabric;
 	struct loop *loop;
 	struct traffic *traffic;
+	struct changes *changes;
 	struct snapshot *last;		/* taken when the loop has ended */
 	json_t *result;
 };
@@ -41,6 +42,13 @@ struct experiment_part {
 
 extern const struct experiment_part incast_part, shut_ports_part;
 extern const struct experiment_part changes_part, commands_part, results_part, lateness_part;
+
+/* From the time @from on, makes the timed changes of @other in place of the scenario's. */
+void changes_follow(struct experiment *experiment, const struct scenario *other, u64 from);
+
+/* Adds what the counters say to the "summary" of @result, and gives it "priorities". */
+void results_count(const struct snapshot *snapshot, json_t *result);
+bool has_only_udp(const struct scenario *scenario);
 
 /* A failure makes the run exit 1. A note only informs. */
 void experiment_failure(struct experiment *experiment, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,6 +4,7 @@
 #define ROCELAB_FILES_H
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -15,6 +16,14 @@ bool file_write(const char *directory, const char *name, file_writer writer, con
 
 bool write_text(const void *text, FILE *out);
 bool write_json(const void *json, FILE *out);
+
+/* Fails if anything that was printed could not be written. */
+bool output_flush(FILE *out, GError **error);
+
+json_t *read_json(const char *path, GError **error);
+
+/* From a directory of "run --out", or a file of "run --json". */
+json_t *result_read(const char *run, GError **error);
 
 /* A new directory, which is removed with its files when the process ends, by Ctrl-C too. */
 const char *scratch_directory(GError **error);

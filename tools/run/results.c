@@ -160,16 +160,22 @@ static json_t *flow_json(const struct scenario *scenario, const struct transfer 
 			 "goodput_bps", bits_a_second(transfer->bytes, ns));
 }
 
+bool has_only_udp(const struct scenario *scenario)
+{
+	for (u32 i = 0; i < scenario->n_jobs; i++)
+		if (scenario->jobs[i].op != OP_UDP)
+			return false;
+	return true;
+}
+
 /* Datagrams are background, and stay out of the summary unless there is nothing else. */
 static void summarise_flows(const struct experiment *experiment, json_t *summary)
 {
 	const struct scenario *scenario = experiment->scenario;
 	struct tally tally = tally_new();
-	bool only_udp = true;
+	bool only_udp = has_only_udp(scenario);
 	u64 packet_hops = 0;
 
-	for (u32 i = 0; i < scenario->n_jobs; i++)
-		only_udp &= scenario->jobs[i].op == OP_UDP;
 	for (u32 i = 0; i < scenario->n_flows; i++) {
 		const struct transfer *transfer = &experiment->traffic->transfers[i];
 
@@ -248,6 +254,14 @@ static void count_nics(const struct snapshot *snapshot, json_t *summary)
 	set_count(summary, "reorder_depth", depth);
 }
 
+void results_count(const struct snapshot *snapshot, json_t *result)
+{
+	json_t *summary = json_object_get(result, "summary");
+
+	json_object_set_new(result, "priorities", count_ports(snapshot, summary));
+	count_nics(snapshot, summary);
+}
+
 static void report_failures(struct experiment *experiment)
 {
 	const struct scenario *scenario = experiment->scenario;
@@ -276,8 +290,7 @@ static bool finish(struct experiment *experiment, void *state, GError **error)
 
 	summarise_flows(experiment, summary);
 	json_object_set_new(experiment->result, "summary", summary);
-	json_object_set_new(experiment->result, "priorities", count_ports(experiment->last, summary));
-	count_nics(experiment->last, summary);
+	results_count(experiment->last, experiment->result);
 
 	for (u32 i = 0; i < scenario->n_jobs; i++)
 		json_array_append_new(jobs, job_json(experiment, &scenario->jobs[i]));

@@ -3,10 +3,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "rehearse/rehearse.h"
 #include "text.h"
 
 /* A run with more flows than this shows only their spread. */
 #define LISTED_FLOWS 16
+
+#define number(object, key)	json_figure(object, key)
+#define text(object, key)	json_text(object, key)
 
 static struct figure scaled(double value, const char *const *units)
 {
@@ -41,6 +45,21 @@ struct figure figure_time(double ns)
 	return scaled(ns, units);
 }
 
+struct figure figure_named(const char *name, double value)
+{
+	g_autofree char *path = g_strconcat(name, ".", NULL);
+	struct figure figure;
+
+	if (strstr(path, "_bps."))
+		return figure_rate(value);
+	if (strstr(path, "_ns."))
+		return figure_time(value);
+	if (g_str_has_suffix(name, "bytes") || g_str_has_suffix(name, "_peak"))
+		return figure_size(value);
+	g_snprintf(figure.text, sizeof(figure.text), value >= 1000 ? "%.0f" : "%.4g", value);
+	return figure;
+}
+
 char *printable(const char *text)
 {
 	GString *copy = g_string_new(NULL);
@@ -55,17 +74,9 @@ char *printable(const char *text)
 
 void append_padded(GString *out, const char *text, int columns)
 {
-	g_string_append_printf(out, "%s%*s", text, (int)MAX(columns - g_utf8_strlen(text, -1), 0), "");
-}
+	int spaces = columns - (int)g_utf8_strlen(text, -1);
 
-static double number(const json_t *object, const char *key)
-{
-	return json_number_value(json_object_get(object, key));
-}
-
-static const char *text(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
+	g_string_append_printf(out, "%s%*s", text, MAX(spaces, 0), "");
 }
 
 static void print_count(FILE *out, double count, const char *one, const char *many)
@@ -193,17 +204,22 @@ static void print_command(const json_t *command, FILE *out)
 		!*output || g_str_has_suffix(output, "\n") ? "" : "\n");
 }
 
-static void print_assertions(const json_t *assertions, FILE *out)
+void print_verdicts(const json_t *verdicts, const char *indent, FILE *out)
 {
-	const json_t *assertion;
+	const json_t *verdict;
 	size_t i;
 
+	json_array_foreach(verdicts, i, verdict)
+		fprintf(out, "%s%-6s %s (it is %.6g)\n", indent,
+			json_is_true(json_object_get(verdict, "holds")) ? "ok" : "FAILED",
+			text(verdict, "text"), number(verdict, "value"));
+}
+
+static void print_assertions(const json_t *assertions, FILE *out)
+{
 	if (json_array_size(assertions))
 		fputs("\nAssertions\n", out);
-	json_array_foreach(assertions, i, assertion)
-		fprintf(out, "  %-6s %s (it is %.6g)\n",
-			json_is_true(json_object_get(assertion, "holds")) ? "ok" : "FAILED",
-			text(assertion, "text"), number(assertion, "value"));
+	print_verdicts(assertions, "  ", out);
 }
 
 void result_print(const json_t *result, FILE *out)
@@ -218,5 +234,6 @@ void result_print(const json_t *result, FILE *out)
 		print_job(item, out);
 	print_flows(json_object_get(result, "flows"), out);
 	print_fabric(result, out);
+	stages_print(json_object_get(result, "stages"), out);
 	print_assertions(json_object_get(result, "assertions"), out);
 }

@@ -8,7 +8,7 @@
 
 #define MAX_HOSTS	16384
 #define MAX_SWITCHES	4096
-#define MAX_LINKS	65536
+#define MAX_CABLES	65536
 #define MAX_FLOWS	(4 << 20)
 #define MAX_NAME_BYTES	128
 #define MAX_TIME	(24 * 3600 * 1000000000ULL)

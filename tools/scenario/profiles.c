@@ -7,6 +7,7 @@
 #include "build.h"
 #include "fault/fault.h"
 #include "patch.h"
+#include "stages.h"
 
 #define MAX_CHANGED_PORTS (1 << 20)
 
@@ -420,6 +421,17 @@ static void add_faults(struct scenario *s, GArray *order, GError **error)
 	}
 }
 
+static void add_stages(const struct scenario *s, GArray *order)
+{
+	for (const struct stage *stage = s->stages; stage < s->stages + s->n_stages; stage++)
+		for (u32 i = 0; i < doc_count(stage->changes); i++) {
+			struct timed timed = { .at = stage->start };
+
+			timed.map = doc_item(stage->changes, i);
+			g_array_append_val(order, timed);
+		}
+}
+
 /* Plays the changes forwards, to learn what each leaves, and then takes them back. */
 bool changes_build(struct scenario *s, GError **error)
 {
@@ -437,6 +449,7 @@ bool changes_build(struct scenario *s, GError **error)
 		g_array_append_val(order, timed);
 	}
 	add_faults(s, order, error);
+	add_stages(s, order);
 	g_array_sort(order, by_time);
 
 	s->changes = scenario_alloc(s, order->len, sizeof(struct change));

@@ -3,6 +3,7 @@
 
 #include "assertion.h"
 #include "build.h"
+#include "stages.h"
 
 #define DEFAULT_MTU	4096
 #define DEFAULT_TCLASS	106
@@ -14,7 +15,7 @@ static const char *const top_keys[] = {
 	"version", "name", "description", "topology", "routing", "switch", "nic", "profiles",
 	"overrides", "traffic", "commands", "changes", "assert", "seed", "mtu", "tclass", "timeout",
 	"qp-timeout", "pfc", "ecn", "watchdog", "limit", "cc", "trim", "recovery", "balance",
-	"fct-format", "faults", NULL
+	"fct-format", "faults", "stages", NULL
 };
 
 void *scenario_alloc(struct scenario *scenario, size_t n, size_t size)
@@ -140,8 +141,8 @@ struct scenario *scenario_build(struct doc *doc, GPtrArray *notes, GError **erro
 					  (GDestroyNotify)g_bytes_unref, NULL);
 
 	if (read_top(s, error) && topology_build(s, error) && routing_choose(s, error) &&
-	    profiles_apply(s, error) && changes_build(s, error) && traffic_build(s, error) &&
-	    read_commands(s, error) && read_assertions(s, error))
+	    profiles_apply(s, error) && stages_build(s, error) && changes_build(s, error) &&
+	    traffic_build(s, error) && read_commands(s, error) && read_assertions(s, error))
 		return g_steal_pointer(&s);
 	return NULL;
 }
@@ -152,6 +153,7 @@ void scenario_free(struct scenario *scenario)
 		return;
 	for (u32 i = 0; i < scenario->n_assertions; i++)
 		assertion_free(scenario->assertions[i]);
+	stages_clear(scenario);
 	doc_free(scenario->doc);
 	g_ptr_array_unref(scenario->notes);
 	g_ptr_array_unref(scenario->owned);

@@ -164,6 +164,7 @@ enum ns3_dialect {
 
 struct assertion;
 struct doc;
+struct stage;
 
 struct scenario {
 	const char *name;
@@ -186,10 +187,11 @@ struct scenario {
 	struct flow *flows;		/* job by job */
 	u32 *gates;			/* how many flows must end to open each */
 
-	u32 n_commands, n_changes, n_assertions;
+	u32 n_commands, n_changes, n_assertions, n_stages;
 	struct node_command *commands;
 	struct change *changes;		/* in order of time */
 	struct assertion **assertions;
+	struct stage *stages;
 
 	GPtrArray *notes;		/* strings: what the input asks for and we cannot honour */
 

@@ -68,8 +68,8 @@ u32 topology_add_link(struct topology *t, const struct doc *at, u32 a, u32 b)
 {
 	const u32 ends[] = { a, b };
 
-	if (t->ports->len == 2 * MAX_LINKS)
-		doc_fail(t->error, at, "more than the limit of %d links", MAX_LINKS);
+	if (t->ports->len == 2 * MAX_CABLES)
+		doc_fail(t->error, at, "more than the limit of %d links", MAX_CABLES);
 	if (*t->error)
 		return NO_INDEX;
 	if (a == b)

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0
+
+ROCELAB_SOURCES += $(wildcard tools/sweep/*.c)

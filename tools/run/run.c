@@ -13,6 +13,7 @@
 #include "fabric/progress.h"
 #include "files.h"
 #include "guest/guest.h"
+#include "report/report.h"
 #include "scenario/assertion.h"
 #include "telemetry/observer.h"
 #include "text.h"
@@ -111,7 +112,8 @@ static json_t *run_in_guest(const struct scenario *scenario, const struct run_op
 /* What an earlier run left there must not pass for this one's. */
 static char *prepare_out(const char *out, GError **error)
 {
-	static const char *const files[] = { RESULT_FILE, FABRIC_FILE, FCT_FILE, TELEMETRY_FILE };
+	static const char *const files[] = { RESULT_FILE, FABRIC_FILE, FCT_FILE, TELEMETRY_FILE,
+					     REPORT_FILE };
 
 	if (g_mkdir_with_parents(out, 0777)) {
 		system_fail(error, "cannot create %s", out);
@@ -232,7 +234,8 @@ static bool save(const struct scenario *scenario, const struct run_options *opti
 		return false;
 	return !options->out ||
 	       (file_write(options->out, RESULT_FILE, write_json, result, error) &&
-		file_write(options->out, FCT_FILE, write_fct, &completions, error));
+		file_write(options->out, FCT_FILE, write_fct, &completions, error) &&
+		report_write(options->out, result, error));
 }
 
 static void print_messages(const json_t *result, const char *list, const char *label)
@@ -296,7 +299,7 @@ static int run_main(int argc, char **argv)
 		ENGINE_OPTION(&options.engine),
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print the result as JSON", NULL },
 		{ "out", 0, 0, G_OPTION_ARG_FILENAME, &options.out,
-		  "Keep the result, the scenario and every port's counters", "DIR" },
+		  "Keep the result, the counters, the telemetry and a report", "DIR" },
 		{ "fct", 0, 0, G_OPTION_ARG_FILENAME, &options.fct,
 		  "Write completion times in ns-3's format", "FILE" },
 		{ "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.timeout_s,

@@ -87,7 +87,7 @@ static bool headroom_takes(struct lossless_account *account, unsigned int prio,
 	struct lossless_switch *sw = account->sw;
 	u64 allowance;
 
-	if (sw->settings.shared_headroom && sw->headroom_used + len > sw->settings.shared_headroom)
+	if (sw->headroom_used + len > sw->layout.headroom)
 		return false;
 	if (wanted <= headroom)
 		return true;

@@ -88,6 +88,21 @@ static bool came_through(const struct lossless_account *account, const struct sk
 	return upper && netdev_has_upper_dev_all_rcu(dev, upper);
 }
 
+/* A clsact filter on the way out can write a class there that looks like this port's stamp. */
+static unsigned int stamped_prio(const struct lossless_port *port,
+				 const struct lossless_account *account, const struct sk_buff *skb)
+{
+	const struct lossless_port *from = READ_ONCE(account->port);
+	const struct lossless_config *config;
+
+	if (unlikely(rcu_access_pointer(lossless_dev(port)->tcx_egress)) && from) {
+		config = lossless_config(from);
+		if (config && config->force.trust == TC_LOSSLESS_TRUST_DSCP)
+			return ingress_prio(from, skb);
+	}
+	return FIELD_GET(STAMP_PRIO, skb->tc_index);
+}
+
 /* Note in the cb of a frame about to leave by @port where it came in, if anywhere. Under RCU. */
 void lossless_ingress_identify(const struct lossless_port *port, struct sk_buff *skb)
 {
@@ -106,7 +121,7 @@ void lossless_ingress_identify(const struct lossless_port *port, struct sk_buff 
 				  FIELD_GET(STAMP_PORT, skb->tc_index));
 		if (likely(account && came_through(account, skb))) {
 			cb->from = account;
-			cb->from_prio = FIELD_GET(STAMP_PRIO, skb->tc_index);
+			cb->from_prio = stamped_prio(port, account, skb);
 			return;
 		}
 	}

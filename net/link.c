@@ -61,6 +61,7 @@ void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk
 	skb_set_queue_mapping(skb, 0);
 
 	lossless_cb(skb)->arrival = link->free_at.ns + config->force.delay;
+	lossless_cb(skb)->prio = prio;
 	__skb_queue_tail(&link->cable, skb);
 	qdisc_qstats_backlog_inc(port->sch, skb);
 	port->sch->q.qlen++;
@@ -135,6 +136,20 @@ struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now)
 	qdisc_qstats_backlog_dec(port->sch, skb);
 	port->sch->q.qlen--;
 	return skb;
+}
+
+/* Lose what is on the cable. */
+void lossless_link_cut(struct lossless_port *port)
+{
+	struct sk_buff *skb;
+
+	while ((skb = __skb_dequeue(&port->link.cable))) {
+		if (skb->protocol == htons(ETH_P_PAUSE))
+			consume_skb(skb);
+		else
+			lossless_queue_drop(port, lossless_cb(skb)->prio, skb,
+					    LOSSLESS_DROP_LINK_DOWN);
+	}
 }
 
 /* When the link next needs to run, given that it has nothing to deliver at @now. */

@@ -122,6 +122,7 @@ struct lossless_port {
 	struct lossless_watchdog watchdog;
 	struct lossless_queue queue[TC_LOSSLESS_PRIOS];
 	struct lossless_nic nic;
+	struct timer_list restart;
 	struct tcf_block *block;
 	struct nf_hook_ops hook;
 };
@@ -139,6 +140,7 @@ struct lossless_cb {
 	};
 	u32 len;
 	u8 from_prio;
+	u8 prio;	/* on the cable */
 	u8 charge;	/* enum lossless_charge */
 };
 
@@ -175,6 +177,11 @@ static inline struct lossless_port *lossless_port_of(const struct net_device *de
 	struct Qdisc *sch = rcu_dereference_rtnl(dev->qdisc);
 
 	return sch && sch->ops == &lossless_qdisc_ops ? qdisc_priv(sch) : NULL;
+}
+
+static inline bool lossless_link_up(const struct net_device *dev)
+{
+	return netif_running(dev) && netif_carrier_ok(dev);
 }
 
 /* Have dequeue run soon. Safe on a port that is being removed. */
@@ -239,6 +246,7 @@ void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk
 			u32 len);
 struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now);
 u64 lossless_link_deadline(const struct lossless_port *port, u64 now);
+void lossless_link_cut(struct lossless_port *port);
 const struct lossless_port *lossless_peer(const struct lossless_port *port);
 
 /* netlink.c */

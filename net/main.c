@@ -113,6 +113,17 @@ static struct sk_buff *lossless_dequeue(struct Qdisc *sch)
 	return NULL;
 }
 
+/* The core does not say when a qdisc that it has reset is active again. */
+static void restart(struct timer_list *timer)
+{
+	struct lossless_port *port = container_of(timer, struct lossless_port, restart);
+
+	if (!test_bit(__QDISC_STATE_DEACTIVATED, &port->sch->state))
+		lossless_wake(port);
+	else if (lossless_link_up(lossless_dev(port)))
+		mod_timer(timer, jiffies + 1);
+}
+
 static void lossless_reset(struct Qdisc *sch)
 {
 	struct lossless_port *port = qdisc_priv(sch);
@@ -123,12 +134,14 @@ static void lossless_reset(struct Qdisc *sch)
 	qdisc_watchdog_cancel(&port->timer);
 	lossless_for_each_prio(prio, port->backlogged)
 		lossless_queue_flush(port, prio, LOSSLESS_DROP_LINK_DOWN);
-	__skb_queue_purge_reason(&port->link.cable, SKB_DROP_REASON_DEV_READY);
+	lossless_link_cut(port);
 	/* Our last XOFF may have been on the cable, and its refresh timer is gone. */
 	WRITE_ONCE(port->pfc.refresh_at, 0);
 
 	/* Adding an ingress qdisc resets us too, and then the peer's pause still stands. */
-	if (!netif_running(dev) || !netif_carrier_ok(dev))
+	if (lossless_link_up(dev))
+		mod_timer(&port->restart, jiffies + 1);
+	else
 		lossless_pfc_lift(port, LOSSLESS_ALL_PRIOS, now);
 	/* As on a switch, taking a disabled port down and up clears it. */
 	if (!netif_running(dev))
@@ -143,6 +156,7 @@ static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_e
 	/* First what lossless_destroy() relies on: it runs even if we fail. */
 	port->sch = sch;
 	qdisc_watchdog_init(&port->timer, sch);
+	timer_setup(&port->restart, restart, 0);
 	lossless_nic_init(port);
 	__skb_queue_head_init(&port->link.cable);
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
@@ -170,6 +184,7 @@ static void lossless_destroy(struct Qdisc *sch)
 
 	lossless_ingress_detach(port);
 	lossless_nic_destroy(port);
+	timer_shutdown_sync(&port->restart);
 	qdisc_watchdog_cancel(&port->timer);
 	lossless_pfc_release_peer(port);
 	tcf_block_put(port->block);

@@ -188,7 +188,7 @@ void lossless_pfc_release_peer(struct lossless_port *port)
 	struct net_device *dev = lossless_dev(port);
 	struct sk_buff *skb;
 
-	if (!port->pfc.pausing || !netif_running(dev) || !netif_carrier_ok(dev))
+	if (!port->pfc.pausing || !lossless_link_up(dev))
 		return;
 	skb = build_frame(dev, 0, port->pfc.pausing);
 	if (skb)

@@ -374,8 +374,11 @@ struct lossless_layout lossless_pool_layout(const struct lossless_demand *ports,
 	struct lossless_layout pool = {
 		.size = size,
 		.reserved = ports->reserved + (shared_headroom ?: ports->headroom),
+		.headroom = LOSSLESS_UNLIMITED,
 	};
 
+	if (shared_headroom && shared_headroom < ports->headroom)
+		pool.headroom = shared_headroom;
 	set_default(&pool.size, pool.reserved + ports->lossless + ports->lossy);
 	pool.shared = pool.size - min(pool.size, pool.reserved);
 	/* A pool too small for every XOFF level at once must still carry lossy traffic. */

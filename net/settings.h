@@ -82,6 +82,7 @@ struct lossless_layout {
 	u64 reserved;	/* reserves and headroom */
 	u64 shared;	/* the rest */
 	u64 lossy;	/* how much of @shared lossy frames may fill */
+	u64 headroom;	/* for all ports together; LOSSLESS_UNLIMITED if each can have its own */
 };
 
 /* Bare "lossless": every number is TC_LOSSLESS_AUTO. */

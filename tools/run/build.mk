@@ -3,3 +3,8 @@
 PACKAGES += libjansson-dev
 ROCELAB_LIBS += jansson
 ROCELAB_SOURCES += $(wildcard tools/run/*.c)
+
+# make fidelity [EXPERIMENTS='victim ns3']: the figures of Documentation/fidelity.md
+.PHONY: fidelity
+fidelity: all $(BUILD)/test-packages.stamp
+	$(Q)PYTHONPATH=tests /usr/bin/python3 -B -u bench/fidelity.py $(EXPERIMENTS)

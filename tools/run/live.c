@@ -168,11 +168,9 @@ static int up_main(int argc, char **argv)
 	g_autoptr(GError) error = NULL;
 	int status;
 
-	if (!cli_parse(&argc, &argv, "SCENARIO", entries, &error))
+	if (!cli_parse(&argc, &argv, "SCENARIO", entries, &error) ||
+	    !scenario_source_operand(&source, argc, argv, &error))
 		return cli_fail(error);
-	if (argc > 2)
-		return refuse("up takes one scenario");
-	source.scenario = argc > 1 ? argv[1] : NULL;
 	progress_enable(progress);
 	status = up(&source, engine);
 	scenario_source_clear(&source);

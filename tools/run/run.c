@@ -310,14 +310,13 @@ static int run_main(int argc, char **argv)
 	g_autoptr(GError) error = NULL;
 	int status;
 
-	if (!cli_parse(&argc, &argv, "SCENARIO", entries, &error))
+	if (!cli_parse(&argc, &argv, "SCENARIO", entries, &error) ||
+	    !scenario_source_operand(&options.source, argc, argv, &error))
 		return cli_fail(error);
-	if (argc > 2 || !(options.timeout_s > 0)) {
-		fprintf(stderr, "rocelab: run takes %s\n",
-			argc > 2 ? "one scenario" : "a --timeout above 0");
+	if (!(options.timeout_s > 0)) {
+		fputs("rocelab: --timeout must be above 0\n", stderr);
 		return EXIT_BAD_INPUT;
 	}
-	options.source.scenario = argc > 1 ? argv[1] : NULL;
 	status = run(&options);
 
 	scenario_source_clear(&options.source);

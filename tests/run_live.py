@@ -1,0 +1,133 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+# timeout: 300
+"""up, exec, stats and down from outside the guest, and what an interrupted command leaves."""
+
+import contextlib
+import json
+import os
+import pty
+import select
+import signal
+import subprocess
+import tempfile
+import time
+
+from lib.runs import ROCELAB, main, rocelab, total
+
+os.environ["ROCELAB_FABRIC"] = f"test-{os.getpid()}"
+LARGE = ("permutation", "--set", "topology.hosts=512", "--set", "traffic.0.size=1gb")
+
+
+@contextlib.contextmanager
+def fabric(*words):
+    try:
+        yield rocelab("up", *words).stdout
+    finally:
+        rocelab("down")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+
+
+def node_stats(name):
+    return json.loads(rocelab("stats", name, "--json").stdout)["nodes"][0]
+
+
+def test_unmodified_programs_are_lossless_with_the_gid_shown():
+    with fabric("incast") as listing:
+        gid = {row.split()[0]: row.split()[3] for row in listing.splitlines()[1:10]}
+        assert node_stats("h1")["nic"]["gid_index"] == int(gid["h1"])
+        pingpong = ("--", "ibv_rc_pingpong", "-e", "-n", "100", "-g")
+        with subprocess.Popen([ROCELAB, "exec", "h0", *pingpong, gid["h0"]],
+                              stdout=subprocess.DEVNULL) as server:
+            try:
+                wait_for(lambda: ":18515" in rocelab("exec", "h0", "ss", "-ltn").stdout)
+                assert "100 iters" in rocelab("exec", "h1", *pingpong, gid["h1"], "h0").stdout
+                assert server.wait(60) == 0
+            finally:
+                server.kill()
+        towards_h0 = node_stats("sw0")["ports"][0]
+        assert towards_h0["peer"] == "h0" and towards_h0["counters"][3]["packets"] >= 400
+        assert total(towards_h0, "drops") == 0
+        assert str(towards_h0["counters"][3]["packets"]) in rocelab("stats").stdout
+
+
+def test_exec_passes_everything_through():
+    with fabric("incast"):
+        done = rocelab("exec", "h2", "sh", "-c", "cat; echo $ROCELAB_NODE >&2; exit 7", status=7,
+                       input="text")
+        assert (done.stdout, done.stderr) == ("text", "h2\n")
+        assert "lossless" in rocelab("exec", "sw0", "tc", "qdisc", "show").stdout
+        assert "h99" in rocelab("exec", "h99", "true", status=2).stderr
+        rocelab("exec", "h0", "no-such-program", status=127)
+        assert "already" in rocelab("up", "incast", status=2).stderr
+
+
+def test_nothing_is_up():
+    assert "no fabric is up" in rocelab("stats", status=2).stderr
+    assert "no fabric is up" in rocelab("exec", "h0", "true", status=2).stderr
+    rocelab("down")
+    rocelab("up", "incast", "--set", "switch.pool=10kb", status=2)
+    rocelab("stats", status=2)
+
+
+def processes_with(marker):
+    found = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+            found += [pid] * (marker.encode() in file.read())
+    return found
+
+
+def descendants(pid):
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/task/{pid}/children") as file:
+        return [p for child in file.read().split() for p in (child, *descendants(child))]
+    return []
+
+
+def is_alive(pid):
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/stat") as file:
+        return file.read().rsplit(")", 1)[1].split()[0] != "Z"
+    return False
+
+
+def interrupt(command):
+    """Ctrl-C, once the progress line shows that the guest is at work."""
+    terminal, its_end = pty.openpty()
+    with tempfile.TemporaryDirectory() as scratch, \
+            subprocess.Popen([ROCELAB, command, *LARGE], stderr=its_end,
+                             env={**os.environ, "TMPDIR": scratch},
+                             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as lab:
+        try:
+            shown = b""
+            while b"Creating ports" not in shown:
+                assert select.select([terminal], [], [], 60)[0], shown
+                shown += os.read(terminal, 4096)
+            family = descendants(lab.pid) + processes_with(scratch)
+            assert family and os.listdir(scratch)
+            lab.send_signal(signal.SIGINT)
+            assert lab.wait(60) in (-signal.SIGINT, 128 + signal.SIGINT)
+            wait_for(lambda: not any(map(is_alive, family)))
+            assert not os.listdir(scratch)
+        finally:
+            lab.kill()
+
+
+def test_an_interrupted_run_leaves_nothing():
+    interrupt("run")
+
+
+def test_an_interrupted_up_leaves_nothing():
+    try:
+        interrupt("up")
+        rocelab("stats", status=2)
+    finally:
+        rocelab("down")
+
+
+main(globals())

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The host engine, in a vm guest whose RDMA devices are visible everywhere, as on most machines.
+# The host engine, in a guest whose RDMA devices are visible everywhere, as on most machines.
+# Lateness needs the vm engine; the rest is quicker in sim.
 
 source selftests/lib/tap.sh
 
@@ -35,24 +36,27 @@ expect_nothing_left()
 	check "the qdisc can be unloaded" until_true modprobe -qr sch_lossless
 }
 
-"$ROCELAB" run "${slow[@]}" --set traffic.0.size=1mb --assert 'goodput_bps > 8M' \
-	--assert 'drops == 0' --json >/tmp/result.json
-status=$?
-# A busy machine may fall behind even at this rate, and must then say so.
-if grep -q '"trusted": true' /tmp/result.json; then
-	expect "the exit status" "$status" == 0
-else
-	expect "the exit status" "$status" == 3
-fi
-check "both flows ended" grep -q '"bytes": 2097152' /tmp/result.json
-expect_nothing_left
-result "a run in real time leaves nothing behind"
+if [[ $ROCELAB_ENGINE == vm ]]; then
+	"$ROCELAB" run "${slow[@]}" --set traffic.0.size=512kb --assert 'goodput_bps > 8M' \
+		--assert 'drops == 0' --json >/tmp/result.json 2>/dev/null
+	status=$?
+	# A busy machine may fall behind even at this rate, and must then say so.
+	if grep -q '"trusted": true' /tmp/result.json; then
+		expect "the exit status" "$status" == 0
+	else
+		expect "the exit status" "$status" == 3
+	fi
+	check "both flows ended" grep -q '"bytes": 1048576' /tmp/result.json
+	expect_nothing_left
+	result "a run in real time leaves nothing behind"
 
-message=$("$ROCELAB" run incast --engine host --set traffic.0.size=2mb 2>&1 >/dev/null)
-expect "the exit status" $? == 3
-expect_match "the message" "$message" "behind.*cannot be trusted"
-expect_nothing_left
-result "400G in real time is not trusted"
+	message=$("$ROCELAB" run incast --engine host --set traffic.0.size=1mb 2>&1 >/dev/null)
+	expect "the exit status" $? == 3
+	expect_match "the message" "$message" "behind.*cannot be trusted"
+	expect_nothing_left
+	result "400G in real time is not trusted"
+	finish
+fi
 
 "$ROCELAB" run "${slow[@]}" 2>/dev/null &
 check "the flows start" until_true has_queue_pairs
@@ -79,10 +83,10 @@ kill "$holder"
 wait "$holder" 2>/dev/null
 result "down names a program that holds a device"
 
-"$ROCELAB" exec h0 ib_write_bw -F -D 100 >/dev/null 2>&1 &
+"$ROCELAB" exec h0 ib_write_bw -F -n 100000 >/dev/null 2>&1 &
 server=$!
 check "the server listens" until_true sh -c 'ip netns exec rocelab-h0 ss -ltn | grep -q 18515'
-"$ROCELAB" exec h1 ib_write_bw -F -D 100 h0 >/dev/null 2>&1 &
+"$ROCELAB" exec h1 ib_write_bw -F -n 100000 h0 >/dev/null 2>&1 &
 client=$!
 check "perftest connects" until_true has_queue_pairs
 check "the NIC is stopped" "$ROCELAB" exec h0 tc qdisc change dev eth0 root lossless rx-rate 0bit

@@ -27,6 +27,13 @@ static u64 pause_threshold(const struct scenario *scenario, u32 ingress)
 	return prio->xoff == LOSSLESS_UNLIMITED ? 0 : prio->xoff;
 }
 
+/* The NIC's own default is too small to fill deep buffers, however much is posted. */
+static u64 given_window(const struct scenario *scenario, u32 host)
+{
+	return g_ascii_strtoull(nic_settings_get(scenario->nodes[host].settings.nic, "tx_window") ?: "",
+				NULL, 10);
+}
+
 struct path path_find(const struct routes *routes, const struct scenario *scenario, u32 src,
 		      u32 dst)
 {
@@ -42,7 +49,7 @@ struct path path_find(const struct routes *routes, const struct scenario *scenar
 		const u32 ends[] = { out, port_peer(out) };
 
 		path.rate = MIN(path.rate, scenario->ports[out].settings.given->rate);
-		path.threshold = MAX(path.threshold, pause_threshold(scenario, port_peer(out)));
+		path.depth += pause_threshold(scenario, port_peer(out)) * 5 / 4;
 		for (int way = 0; way < 2; way++) {
 			struct lossless_settings force;
 
@@ -51,6 +58,7 @@ struct path path_find(const struct routes *routes, const struct scenario *scenar
 			path.ns_per_byte[way] += (double)NSEC_PER_SEC / (double)force.rate;
 		}
 	}
+	path.depth = MIN(path.depth, given_window(scenario, src));
 	return path;
 }
 

@@ -8,7 +8,7 @@
 struct path {
 	u32 hops;		/* links; 0 if there is no route */
 	u64 rate;		/* of the slowest of them, in bytes a second */
-	u64 threshold;		/* the most that a switch takes in before it sends XOFF */
+	u64 depth;		/* bytes in flight that make its pauses reach the sender */
 	u64 delay[2];		/* of all the cables: out, and back */
 	double ns_per_byte[2];	/* to send a byte on each link in turn */
 };

@@ -7,7 +7,7 @@
 #define KIB		1024ULL
 #define MIB		(1024 * KIB)
 
-/* Room for queues in the fabric, unless a switch needs more to reach XOFF. */
+/* Room for queues in the fabric, unless the scenario asks for more. */
 #define QUEUEING_NS	(100 * NSEC_PER_USEC)
 /* The largest fabrics make do with less. */
 #define QUEUEING_BUDGET	(2048 * MIB)
@@ -24,7 +24,7 @@
 
 static u64 whole_window(const struct scenario *scenario, const struct path *path)
 {
-	u64 queueing = MAX(lossless_bytes_in(QUEUEING_NS, path->rate), path->threshold * 3 / 2);
+	u64 queueing = MAX(lossless_bytes_in(QUEUEING_NS, path->rate), path->depth);
 
 	return lossless_bytes_in(path->delay[0] + path->delay[1], path->rate) +
 	       MIN(queueing, QUEUEING_BUDGET / scenario->n_hosts);

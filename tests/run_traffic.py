@@ -215,7 +215,8 @@ def test_ns3_files_in_and_out():
         ["0b000201", "0b000101", "10000", "100", "2000000", "2000000000"],
         ["0b000301", "0b000101", "10000", "100", "1000000", "2001000000"]]
     for row in rows:
-        near(int(row[6]), int(row[7]), 1)
+        near(int(row[7]), int(row[4]) * 8e9 / payload_rate(100e9, 1024) + 4000, 1)
+        assert int(row[6]) >= int(row[7]) - 4
 
 
 main(globals())

@@ -73,6 +73,9 @@ result "a failed set-up leaves nothing behind"
 
 check "up" "$ROCELAB" up "${slow[@]}" >/dev/null 2>&1
 expect_match "namespaces" "$(ip netns list)" rocelab-sw0
+expect_same "h1's devices" "$("$ROCELAB" exec h1 ibv_devices | grep -o 'rxe[0-9]*')" rxe1
+result "a program sees only its host's device"
+
 ibv_asyncwatch -d rxe1 >/dev/null &
 holder=$!
 check "the device is opened" until_true has_context

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "netns.h"
-#include "nic.h"
 
 #define NETNS_DIRECTORY	"/run/netns"
 #define EXIT_WAIT_MS	5000
@@ -110,34 +109,6 @@ void fabric_leave(const struct fabric *fabric)
 {
 	if (setns(fabric->home, CLONE_NEWNET))
 		g_error("cannot return to the first network namespace: %s", g_strerror(errno));
-}
-
-/* The file has to be on some mount, and /sys is about to be covered anyway. */
-static bool name_hosts(const struct scenario *scenario)
-{
-	FILE *hosts;
-
-	if (access("/etc/hosts", F_OK))
-		return true;
-	if (mount("tmpfs", "/sys", "tmpfs", 0, NULL))
-		return false;
-	hosts = fopen("/sys/hosts", "we");
-	if (!hosts)
-		return false;
-	fputs("127.0.0.1 localhost\n", hosts);
-	for (u32 i = 0; i < scenario->n_hosts; i++) {
-		g_autofree char *address = host_address(scenario, scenario->hosts[i]);
-
-		fprintf(hosts, "%s %s\n", address, scenario->nodes[scenario->hosts[i]].id);
-	}
-	return !fclose(hosts) && !mount("/sys/hosts", "/etc/hosts", NULL, MS_BIND, NULL);
-}
-
-bool fabric_move_in(const struct fabric *fabric, u32 node)
-{
-	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) && !unshare(CLONE_NEWNS) &&
-	       !mount("none", "/", NULL, MS_SLAVE | MS_REC, NULL) && name_hosts(fabric->scenario) &&
-	       !mount("sysfs", "/sys", "sysfs", 0, NULL);
 }
 
 int netns_sysfs(const struct fabric *fabric, u32 node, GError **error)

@@ -235,6 +235,30 @@ bool nic_read_counters(const struct fabric *fabric, u32 node, GArray *counters, 
 	return netlink_talk(fabric->nodes[node].rdma, request, on_counters, counters, error);
 }
 
+static int on_verbs_file(const struct nlmsghdr *message, void *name)
+{
+	const struct nlattr *attrs[NLDEV_MAX + 1];
+
+	netlink_parse(message, 0, attrs, NLDEV_MAX);
+	*(char **)name = g_strdup(mnl_attr_get_str(attrs[RDMA_NLDEV_ATTR_CHARDEV_NAME]));
+	return MNL_CB_OK;
+}
+
+/* On a socket of its own, since the caller may be a child that shares the node's. */
+char *nic_verbs_file(const struct fabric *fabric, u32 node)
+{
+	struct nlmsghdr *request = device_request(fabric, node, RDMA_NLDEV_CMD_GET_CHARDEV, 0);
+	struct mnl_socket *socket = netlink_open(NETLINK_RDMA, NULL);
+	char *name = NULL;
+
+	if (!socket)
+		return NULL;
+	mnl_attr_put_strz(request, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
+	netlink_talk(socket, request, on_verbs_file, (void *)&name, NULL);
+	mnl_socket_close(socket);
+	return name;
+}
+
 static struct ibv_context *open_named(const char *name, GError **error)
 {
 	struct ibv_device **devices = ibv_get_device_list(NULL);

@@ -39,6 +39,9 @@ struct nic_counter {
 /* Adds the counters of "rdma statistic" to @counters. */
 bool nic_read_counters(const struct fabric *fabric, u32 node, GArray *counters, GError **error);
 
+/* The name of the device's file in /dev/infiniband, or NULL. Call it from the node's namespace. */
+char *nic_verbs_file(const struct fabric *fabric, u32 node);
+
 /* Opens the device for verbs, and finds the GID of the host's IPv4 address. */
 struct ibv_context *nic_open(const struct fabric *fabric, u32 node, struct ibv_gid_entry *gid,
 			     GError **error);

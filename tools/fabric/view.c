@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a program on a node sees of the machine: its own /sys, its own NIC, and the hosts' names. */
+
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "nic.h"
+
+#define RDMA_DEVICES "/dev/infiniband"
+
+/*
+ * Unless the kernel is told otherwise, every namespace sees every RDMA device.
+ * Programs would then all pick the first, and talk past the fabric.
+ */
+static bool hide_other_nics(const struct fabric *fabric, u32 node)
+{
+	g_autofree char *own = nic_verbs_file(fabric, node);
+	g_autofree char *own_path = own ? g_build_filename(RDMA_DEVICES, own, NULL) : NULL;
+	const char *const kept[] = { RDMA_DEVICES "/rdma_cm", own_path };
+	struct stat files[G_N_ELEMENTS(kept)] = {};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+		if (kept[i])
+			stat(kept[i], &files[i]);
+	if (mount("tmpfs", RDMA_DEVICES, "tmpfs", 0, "mode=755"))
+		return false;
+	for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+		if (kept[i] && files[i].st_rdev &&
+		    (mknod(kept[i], files[i].st_mode, files[i].st_rdev) ||
+		     chmod(kept[i], files[i].st_mode)))
+			return false;
+	return true;
+}
+
+/* The file has to be on some mount, and /sys is about to be covered anyway. */
+static bool name_hosts(const struct scenario *scenario)
+{
+	FILE *hosts;
+
+	if (access("/etc/hosts", F_OK))
+		return true;
+	if (mount("tmpfs", "/sys", "tmpfs", 0, NULL))
+		return false;
+	hosts = fopen("/sys/hosts", "we");
+	if (!hosts)
+		return false;
+	fputs("127.0.0.1 localhost\n", hosts);
+	for (u32 i = 0; i < scenario->n_hosts; i++) {
+		g_autofree char *address = host_address(scenario, scenario->hosts[i]);
+
+		fprintf(hosts, "%s %s\n", address, scenario->nodes[scenario->hosts[i]].id);
+	}
+	return !fclose(hosts) && !mount("/sys/hosts", "/etc/hosts", NULL, MS_BIND, NULL);
+}
+
+bool fabric_move_in(const struct fabric *fabric, u32 node)
+{
+	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) && !unshare(CLONE_NEWNS) &&
+	       !mount("none", "/", NULL, MS_SLAVE | MS_REC, NULL) && name_hosts(fabric->scenario) &&
+	       hide_other_nics(fabric, node) && !mount("sysfs", "/sys", "sysfs", 0, NULL);
+}

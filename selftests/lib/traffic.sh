@@ -101,7 +101,7 @@ wait_traffic()
 # End the sending now, and wait for what is on its way.
 stop_traffic()
 {
-	kill "$traffic_pid"
+	kill "$traffic_pid" 2>/dev/null
 	wait_traffic
 }
 

@@ -30,6 +30,8 @@ done
 cd "$tree"
 case $linter in
 sparse)
+	# sparse does not see a guard release its lock.
+	! grep -q 'guard(' "$file" || flags+=(-Wno-context)
 	# Only what it finds in our files counts: the kernel's own headers are not all clean.
 	report=$(sparse --arch=x86 -D__x86_64__ -mlittle-endian -Wbitwise -Wno-return-void \
 			-Wno-unknown-attribute "${flags[@]}" "$file" 2>&1)

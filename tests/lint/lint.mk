@@ -38,12 +38,13 @@ CHECKPATCH = --file --typedefsfile tests/lint/typedefs --ignore $(NOT_FOR_PROGRA
 # "Qdisc" is the kernel's own spelling, and BIT() is not for user space's headers.
 $(call stamps,checkpatch,$(KERNEL_FILES)): CHECKPATCH = --file --strict \
 	--ignore CAMELCASE$(if $(findstring /uapi/,$<),$(comma)BIT_MACRO)
-# Only a person can sign a patch off.
+# Only a person can sign a patch off. It goes in on stdin: checkpatch reads one that git tracks
+# as source.
 $(LINT)/%.patch.checkpatch: CHECKPATCH = --strict --no-signoff --ignore FILE_PATH_CHANGES
 
 $(LINT)/%.checkpatch: % tests/lint/typedefs | $(DEBIAN_KERNEL)/release $(BUILD)/test-packages.stamp
 	$(Q)$(DEBIAN_KERNEL)/source/scripts/checkpatch.pl --no-tree --quiet --terse --no-summary \
-		--show-types $(CHECKPATCH) $<
+		--show-types $(CHECKPATCH) $(if $(filter %.patch,$<),- <)$<
 	$(passed)
 
 # A directory whose programs need more flags sets LINT_CFLAGS for $(BUILD)/lint/DIR/%.

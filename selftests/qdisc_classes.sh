@@ -88,7 +88,7 @@ beside_clsact()
 	for n in 1 2 3; do
 		queue_tc sw qdisc add dev "h$n" clsact
 		queue_tc sw filter add dev "h$n" ingress matchall classid 1:ffff action pass
-		queue_tc sw filter add dev "h$n" egress matchall classid 1:2 action pass
+		queue_tc sw filter add dev "h$n" egress matchall classid 1:8008 action pass
 	done
 	apply
 	incast 2 h3 count=500
@@ -100,4 +100,24 @@ beside_clsact()
 	result "an incast stays lossless beside clsact filters"
 }
 
-run_cases every_dscp classes filters beside_clsact
+# The kernel resets a root qdisc, and its timer with it, when a clsact is added beside it.
+clsact_while_pausing()
+{
+	star 2
+	ports watchdog off
+	apply
+	block h2 3
+	udp data h1 h2 count=500
+	start_traffic linger=10s
+	await sw:h1.3.pausing == 1
+	queue_tc sw qdisc add dev h1 clsact
+	apply
+	nap 2
+	unblock h2 3
+	wait_traffic
+	expect_intact data
+	expect_lossless sw
+	result "adding a clsact to a port does not let its XOFF lapse"
+}
+
+run_cases every_dscp classes filters beside_clsact clsact_while_pausing

@@ -186,8 +186,6 @@ fabric_down()
 		commands+="netns delete $NS$node"$'\n'
 	done
 	ip -force -batch - <<<"$commands" 2>/dev/null
-	# sysctl spins while the namespaces' clean-up holds RTNL, and that would stop virtual time.
-	virtual_time && nap 1
 	nodes=()
 	ports=()
 	trunks=0

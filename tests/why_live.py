@@ -11,6 +11,14 @@ from lib.diagnosis import apply_fix, fabric, first, place, shell, why
 from lib.runs import main, rocelab, star, total
 
 OWN_CLASS = {"traffic_class": "none"}
+FLOOD = """
+import socket, sys
+sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+sender.setsockopt(socket.IPPROTO_IP, socket.IP_TOS, 106)
+target = socket.gethostbyname(sys.argv[1]), 9
+while True:
+    sender.sendto(bytes(4000), target)
+"""
 
 
 def together(*lines):
@@ -112,10 +120,8 @@ def test_one_link_with_a_small_mtu():
 
 def test_deadlock_in_a_ring():
     with fabric({"topology": {"kind": "ring", "switches": 3, "rate": "100M"},
-                 "routing": "clockwise", "watchdog": "off", "cc": "none"}):
-        command = "timeout 1 ib_send_bw -F -e -n 5 -s 1000000 -u 20"
-        together(*[(f"h{n}", command) for n in range(3)],
-                 *[(f"h{n}", f"{command} h{(n + 2) % 3}") for n in range(3)])
+                 "routing": "clockwise", "watchdog": "off"}):
+        together(*[(f"h{n}", f"timeout 1 /usr/bin/python3 -Sc '{FLOOD}' h{(n + 2) % 3}") for n in range(3)])
         finding = first(why("--live"), "deadlock")
         assert list(map(place, finding["cycle"])) == ["sw0:swp2", "sw1:swp3", "sw2:swp3"]
         assert "are full" in finding["message"]

@@ -3,10 +3,9 @@
 # timeout: 300
 """Faults, timed in a scenario and on a fabric that is up."""
 
-import json
 import tempfile
 
-from lib.diagnosis import diagnose, fabric
+from lib.diagnosis import diagnose, fabric, live_settings, settings
 from lib.runs import main, near, rocelab, scenario_file, star, total
 
 CLOS = {"kind": "leaf-spine", "leaves": 2, "spines": 2, "hosts": 2, "rate": "10G"}
@@ -18,15 +17,6 @@ FAULTS = [["stuck-nic", "h0"], ["slow-nic", "h0", "rate=1G"], ["link-down", "lea
 def one_flow(*faults, topology=star(2, "10G")):
     return diagnose({"topology": topology, "qp-timeout": 8, "faults": faults,
                      "traffic": [{"from": "h1", "to": "h0", "size": "2mb"}]})
-
-
-def settings(nodes):
-    return {f"{node['name']}:{port['name']}": {"up": port["up"], **port["options"]}
-            for node in nodes for port in node["ports"]}
-
-
-def live_settings():
-    return settings(json.loads(rocelab("stats", "--json").stdout)["nodes"])
 
 
 def as_map(kind, where, *keys):

@@ -3,7 +3,7 @@
 # timeout: 400
 """Each kind of finding on a stored run, most with the control that must give none."""
 
-from lib.diagnosis import diagnose, first, place
+from lib.diagnosis import apply_fix, diagnose, fabric, first, live_settings, place
 from lib.runs import main, star, total
 
 RING = ["sw0:swp2", "sw1:swp3", "sw2:swp3"]
@@ -14,9 +14,20 @@ def incast(hosts=5, size="1mb", **more):
             "traffic": [{"pattern": "incast", "to": "h0", "size": size}], **more}
 
 
+def mended(scenario, finding):
+    """The settings of the finding's port, after its fix has been typed into a fresh fabric."""
+    with fabric(scenario):
+        before = live_settings()
+        apply_fix(finding)
+        after = live_settings()
+    assert after != before
+    return after[place(finding)]
+
+
 def test_storm():
     finding = first(diagnose("storm").findings, "storm", "h0:eth0")
     assert finding["victims"] == ["h2", "h3"]
+    assert mended("storm", finding)["storm_prevention"]
     assert not diagnose("storm", "faults=[]").findings
 
 
@@ -63,6 +74,13 @@ def test_priority_mismatch():
     assert run.summary["drops"] and len(run.findings) == 1
 
 
+def test_pfc_on_a_priority_that_is_lossy_elsewhere():
+    run = diagnose({"topology": star(3, "1G"), "switch": {"prio-pfc": "all:on"},
+                    "traffic": [{"pattern": "incast", "op": "udp", "to": "h0", "size": "1mb"}]})
+    assert "prio-pfc 0:off" in first(run.findings, "priority-mismatch")["fix"]
+    assert [finding["node"] for finding in run.findings] == ["sw0"]
+
+
 def test_marginal_link():
     finding = first(diagnose("marginal-link").findings, "marginal-link", "leaf0:swp3")
     assert "25 Gb/s in place of 100 Gb/s" in finding["message"]
@@ -72,6 +90,7 @@ def test_marginal_link():
 def test_ecn_off():
     finding = first(diagnose("ecn-off").findings, "ecn-off", "sw0:swp1")
     assert finding["victims"] == ["h1", "h2", "h3", "h4"]
+    assert mended("ecn-off", finding)["prios"][3]["ecn"]
     assert not diagnose("ecn-off", "ecn=on").findings
 
 
@@ -92,10 +111,11 @@ def test_backpressure_from_senders_that_hardly_slow_down():
 
 
 def test_watchdog_that_is_too_quick():
-    run = diagnose({"topology": {"kind": "dumbbell", "hosts": 8, "rate": "25G"},
-                    "switch": {"watchdog": {"detect": "2us"}, "prio": {3: {"xoff": "40kb"}}},
-                    "traffic": [{"pattern": "incast", "to": "h0", "size": "200kb"}]})
-    first(run.findings, "watchdog", "sw1:swp5")
+    scenario = {"topology": {"kind": "dumbbell", "hosts": 8, "rate": "25G"},
+                "switch": {"watchdog": {"detect": "2us"}, "prio": {3: {"xoff": "40kb"}}},
+                "traffic": [{"pattern": "incast", "to": "h0", "size": "200kb"}]}
+    finding = first(diagnose(scenario).findings, "watchdog", "sw1:swp5")
+    assert mended(scenario, finding)["watchdog_detect"] >= 200e6
 
 
 def test_no_pfc_matters_once_it_drops():
@@ -113,13 +133,13 @@ def test_hash_collision():
         run = diagnose(scenario, f"seed={seed}")
         used = [port["name"] for port in run.nodes["leaf0"]["ports"][2:] if total(port, "bytes") > 1e6]
         if len(used) == 1:
-            first(run.findings, "hash-collision", f"leaf0:{used[0]}")
+            finding = first(run.findings, "hash-collision", f"leaf0:{used[0]}")
         else:
             assert not run.findings
         seen.add(len(used))
         if len(seen) == 2:
-            return
-    assert False, "no seed gave the other outcome"
+            break
+    assert len(seen) == 2 and mended(scenario, finding)["balance"]
 
 
 def test_healthy_incasts():

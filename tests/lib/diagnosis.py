@@ -58,6 +58,15 @@ def fabric(scenario):
         rocelab("down")
 
 
+def settings(nodes):
+    return {f"{node['name']}:{port['name']}": {"up": port["up"], **port["options"]}
+            for node in nodes for port in node["ports"]}
+
+
+def live_settings():
+    return settings(json.loads(rocelab("stats", "--json").stdout)["nodes"])
+
+
 def shell(script, **options):
     """Runs lines as a user would type them, with rocelab on the path."""
     path = os.path.dirname(ROCELAB) + os.pathsep + os.environ["PATH"]

@@ -136,7 +136,7 @@ static int fault_main(int argc, char **argv)
 	scenario = fabric_published_scenario(&error);
 	if (scenario)
 		map = operands_doc(scenario, argv + 1, &error);
-	if (error)
+	if (!map || error)
 		return cli_fail(error);
 	if (undoing)
 		undo(scenario, map, &error);

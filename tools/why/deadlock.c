@@ -140,7 +140,7 @@ static void find_broken(struct search *s)
 
 void find_deadlocks(struct inquiry *q)
 {
-	g_autofree bool *stuck = g_new(bool, q->scenario->n_ports);
+	g_autofree bool *stuck = g_new0(bool, q->scenario->n_ports);
 	struct search s = { .q = q, .stuck = stuck };
 
 	for (s.prio = 0; s.prio < TC_LOSSLESS_PRIOS; s.prio++)

@@ -79,6 +79,11 @@ static inline bool has_pfc(const struct inquiry *q, u32 port, u32 prio)
 	return q->ports[port].lossless && prio_of(q, port, prio)->pfc == 1;
 }
 
+static inline u32 roce_dscp(const struct inquiry *q)
+{
+	return q->scenario->tclass >> 2U;
+}
+
 static inline bool is_trunk(const struct inquiry *q, u32 port)
 {
 	return node_of(q, port)->is_switch && node_of(q, port_peer(port))->is_switch;

@@ -113,7 +113,7 @@ static bool report_watchdogs(struct inquiry *q)
 	for (u32 port = 0; port < q->scenario->n_ports; port++)
 		if (TOTAL(q, port, WD_EVENTS))
 			finding_fix_tc(q->findings, finding, port,
-				       "clear watchdog watchdog detect auto action drop");
+				       "watchdog detect auto action drop clear watchdog");
 	return true;
 }
 

@@ -37,8 +37,8 @@ static bool maps_to_lossless(const struct inquiry *q, u32 port, u32 dscp)
 
 static u32 lossless_dscp(const struct inquiry *q, u32 port)
 {
-	if (maps_to_lossless(q, port, q->scenario->tclass >> 2U))
-		return q->scenario->tclass >> 2U;
+	if (maps_to_lossless(q, port, roce_dscp(q)))
+		return roce_dscp(q);
 	for (u32 dscp = 0; dscp < TC_LOSSLESS_DSCPS; dscp++)
 		if (maps_to_lossless(q, port, dscp))
 			return dscp;

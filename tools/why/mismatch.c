@@ -58,7 +58,7 @@ static u64 frames_seen(const struct inquiry *q, u32 from, u32 dscp)
 	u64 sent = COUNT(q, from, sent_on, PACKETS), taken = COUNT(q, to, taken_on, RX_PACKETS);
 
 	if (!q->ports[from].lossless || !q->ports[to].lossless)
-		return dscp == q->scenario->tclass >> 2U ? sent + taken : 0;
+		return dscp == roce_dscp(q) ? sent + taken : 0;
 	if (sent_on == taken_on)
 		return taken;
 	return MIN(sent - MIN(sent, COUNT(q, to, sent_on, RX_PACKETS)),
@@ -72,9 +72,9 @@ static bool is_wrong_end(const struct inquiry *q, u32 port, u32 dscp, struct tre
 
 	/* A link that is lossy at both ends is a hole in RoCE's lossless path. */
 	if (are_alike(ours, theirs))
-		return !ours.pfc && usual.pfc && dscp == q->scenario->tclass >> 2U;
+		return !ours.pfc && usual.pfc && dscp == roce_dscp(q);
 	if (ours.pfc != theirs.pfc)
-		return !ours.pfc;
+		return ours.pfc != (usual.pfc || dscp == roce_dscp(q));
 	return !are_alike(ours, usual);
 }
 
@@ -84,7 +84,7 @@ static bool examine(const struct inquiry *q, const struct treatment *usual, stru
 
 	/* RoCE's own DSCP is the likeliest, so it goes first. */
 	for (u32 i = 0; i < TC_LOSSLESS_DSCPS; i++) {
-		s->dscp = ((q->scenario->tclass >> 2U) + i) % TC_LOSSLESS_DSCPS;
+		s->dscp = (roce_dscp(q) + i) % TC_LOSSLESS_DSCPS;
 		if (!is_wrong_end(q, port, s->dscp, usual[s->dscp]))
 			continue;
 		s->frames = frames_seen(q, port, s->dscp) + frames_seen(q, peer, s->dscp);
@@ -109,17 +109,19 @@ static void suggest(struct inquiry *q, struct finding *finding, u32 port, u32 ds
 		finding_fix_on(q->findings, finding, at->node,
 			       "tc qdisc replace dev %s root lossless rate %llubit", at->ifname,
 			       8 * (peer->rate ?: at->settings.given->rate));
-	finding_fix_tc(q->findings, finding, port, "trust dscp dscp-prio %u:%u prio-pfc %u:on", dscp,
-		       right.prio, right.prio);
+	finding_fix_tc(q->findings, finding, port, "trust dscp dscp-prio %u:%u prio-pfc %u:%s", dscp,
+		       right.prio, right.prio, right.pfc ? "on" : "off");
 }
 
-/* What the peer of @port does, if that is lossless; otherwise what most do. */
+static bool is_wrong_alone(const struct inquiry *q, u32 port, u32 dscp, struct treatment usual)
+{
+	return !is_wrong_end(q, port_peer(port), dscp, usual);
+}
+
 static struct treatment right_treatment(const struct inquiry *q, u32 port, u32 dscp,
 					struct treatment usual)
 {
-	struct treatment theirs = treatment_at(q, port_peer(port), dscp);
-
-	return theirs.pfc ? theirs : usual;
+	return is_wrong_alone(q, port, dscp, usual) ? treatment_at(q, port_peer(port), dscp) : usual;
 }
 
 /* Where frames are lost when one end does not obey the other. */
@@ -139,7 +141,7 @@ static void report(struct inquiry *q, const struct suspect *worst, const struct 
 	finding = findings_add(q->findings, "priority-mismatch", RANK_LATENT, worst->port,
 			       "DSCP %u is on ", dscp);
 	describe(finding->message, treatment_at(q, worst->port, dscp));
-	if (treatment_at(q, peer, dscp).pfc)
+	if (is_wrong_alone(q, worst->port, dscp, usual[dscp]))
 		g_string_append_printf(finding->message, " here, but at %s:%s it is on ",
 				       PLACE(q->scenario, peer));
 	else

@@ -93,7 +93,7 @@ static void examine_buffer(struct inquiry *q, u32 port, u32 prio)
 	if (is_blamed(q, port) || peak < (u64)SLOW_FRAMES * q->ports[port].mtu)
 		return;
 	finding = findings_add(q->findings, "slow-nic", RANK_SLOW, port,
-			       "%s fell behind its link, or stopped: up to %s of priority %u waited in its NIC, and %s still do.",
+			       "%s fell behind its link, or stopped: up to %s of priority %u waited in its NIC, which now holds %s.",
 			       node_of(q, port)->name, SIZE_TEXT(peak), prio, SIZE_TEXT(held));
 	suggest_host(q, finding);
 	blame(q, port);

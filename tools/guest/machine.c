@@ -21,8 +21,12 @@
 #define MIN_MEMORY	(256ULL << 20)
 #define MAX_MEMORY	(256ULL << 30)
 
-/* Shared by all namespaces, RDMA devices take memory quadratic in their number. */
-#define KERNEL_ARGS "loglevel=5 panic=-1 oops=panic ib_core.netns_mode=0"
+/*
+ * Shared by all namespaces, RDMA devices take memory quadratic in their number.
+ * Each queue pair takes two of a process's mappings.
+ */
+#define KERNEL_ARGS "loglevel=5 panic=-1 oops=panic ib_core.netns_mode=0 " \
+		    "sysctl.vm.max_map_count=4194304"
 
 static const struct engine *const engines[] = { &vm_engine, &sim_engine };
 

@@ -78,23 +78,24 @@ static bool begin(struct scenario *scenario, const struct doc *map, GError **err
 static u32 undo_kind(struct scenario *scenario, const GPtrArray *injuries, enum fault_kind kind,
 		     const struct doc *where, GError **error)
 {
-	g_autofree bool *named = g_new0(bool, scenario->n_ports);
-	g_autofree u32 *ports = g_new(u32, injuries->len);
+	g_autoptr(GArray) ports = g_array_new(FALSE, FALSE, sizeof(u32));
+	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
 	struct fault fault = { .kind = kind };
 	const struct fault_step step = { .fault = &fault, .ends = true };
 
 	if (where && !fault_locate(scenario, &fault, where, error))
 		return 0;
 	for (u32 i = 0; i < fault.n_ports; i++)
-		named[fault.ports[i]] = true;
-	fault.ports = ports;
-	fault.n_ports = 0;
+		g_hash_table_add(named, GUINT_TO_POINTER(fault.ports[i]));
 	for (guint i = 0; i < injuries->len; i++) {
 		const struct injury *injury = injuries->pdata[i];
 
-		if (injury->kind == kind && (!where || named[injury->port]))
-			ports[fault.n_ports++] = injury->port;
+		if (injury->kind == kind &&
+		    (!where || g_hash_table_contains(named, GUINT_TO_POINTER(injury->port))))
+			g_array_append_val(ports, injury->port);
 	}
+	fault.ports = (const u32 *)ports->data;
+	fault.n_ports = ports->len;
 	if (fault.n_ports)
 		live_play(scenario, &step, error);
 	return fault.n_ports;

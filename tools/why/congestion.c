@@ -22,7 +22,7 @@ struct tree {
 
 static GArray *gather_trees(const struct inquiry *q)
 {
-	g_autofree u32 *place = g_new0(u32, (size_t)q->scenario->n_ports * TC_LOSSLESS_PRIOS);
+	u32 *place = g_new0(u32, (size_t)q->scenario->n_ports * TC_LOSSLESS_PRIOS);
 	GArray *trees = g_array_new(FALSE, FALSE, sizeof(struct tree));
 
 	for_each_pause(edge, q) {
@@ -44,6 +44,7 @@ static GArray *gather_trees(const struct inquiry *q)
 			tree->heeding += nic_counter(nic_of(q, edge->port), "rp_cnp_handled") > 0;
 		}
 	}
+	g_free(place);
 	return trees;
 }
 

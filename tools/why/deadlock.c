@@ -56,12 +56,12 @@ static void strike_out(struct search *s)
 /* The cycle that @start leads into. */
 static GArray *walk(const struct search *s, u32 start)
 {
-	g_autofree bool *seen = g_new0(bool, s->q->scenario->n_ports);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	GArray *cycle = g_array_new(FALSE, FALSE, sizeof(u32));
 	u32 port;
 
-	for (; !seen[start]; start = successor(s, start))
-		seen[start] = true;
+	while (g_hash_table_add(seen, GUINT_TO_POINTER(start)))
+		start = successor(s, start);
 	port = start;
 	do {
 		g_array_append_val(cycle, port);

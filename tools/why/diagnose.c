@@ -37,7 +37,7 @@ static bool is_rooted_at(const struct pause_edge *edge, const struct finding *fi
 static GArray *victims_of(const struct inquiry *q, const struct finding *finding)
 {
 	const struct scenario *scenario = q->scenario;
-	g_autofree bool *paused = g_new0(bool, scenario->n_nodes);
+	bool *paused = g_new0(bool, scenario->n_nodes);
 	GArray *victims = g_array_new(FALSE, FALSE, sizeof(u32));
 	bool loses = finding->rank <= RANK_LOSS || finding->rank == RANK_WATCHDOG;
 
@@ -49,6 +49,7 @@ static GArray *victims_of(const struct inquiry *q, const struct finding *finding
 		if (paused[scenario->hosts[i]] || (loses && nic_counter(nic, "retransmitted_pkts")))
 			g_array_append_val(victims, scenario->hosts[i]);
 	}
+	g_free(paused);
 	return victims;
 }
 

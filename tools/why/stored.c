@@ -233,19 +233,22 @@ struct stored_run *stored_run_read(const char *directory, GError **error)
 	g_autofree char *scenario_path = g_build_filename(directory, SCENARIO_FILE, NULL);
 	g_autofree char *fabric_path = g_build_filename(directory, FABRIC_FILE, NULL);
 	const struct scenario_source source = { .scenario = scenario_path };
-
-	AUTO_FREE(stored_run) run = g_new0(struct stored_run, 1);
+	struct stored_run *run;
 
 	if (!g_file_test(fabric_path, G_FILE_TEST_IS_REGULAR)) {
 		fail_at(error, directory, 0,
 			"there is no " FABRIC_FILE " here; \"rocelab run --out DIR\" writes one");
 		return NULL;
 	}
+	run = g_new0(struct stored_run, 1);
 	run->scenario = scenario_load(&source, error);
-	if (!run->scenario)
-		return NULL;
-	run->snapshot = snapshot_new(run->scenario);
-	return read_snapshot(fabric_path, run->snapshot, error) ? g_steal_pointer(&run) : NULL;
+	if (run->scenario) {
+		run->snapshot = snapshot_new(run->scenario);
+		if (read_snapshot(fabric_path, run->snapshot, error))
+			return run;
+	}
+	stored_run_free(run);
+	return NULL;
 }
 
 void stored_run_free(struct stored_run *run)

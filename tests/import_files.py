@@ -200,6 +200,7 @@ def test_containerlab_and_dot():
     got = summary(save(CLAB))
     same((got["hosts"], got["switches"], got["links"]), (2, 1, 2))
     has(got["notes"][0], "file:11: ", "leaves the lab")
+    has(summary(save(CLAB.replace("    b:", "    b:\n    client: {kind: linxu}")))["notes"][0], "as a switch")
     has(script(save(CLAB)), "name eth1 netns a address 02:00:0a:00:00:03 mtu 9000")
     same(qdisc(script(save(DOT)), "s", "swp7"), " rate 25gbit delay 200ns ")
 

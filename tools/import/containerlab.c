@@ -24,10 +24,15 @@ static enum node_kind kind_of(struct import *import, const struct doc *topology,
 	const char *const *plain = WORDS("linux", "host", "ext-container", "generic_vm",
 					 "k8s-kind");
 	const char *kind = property(import, topology, node, "kind");
+	const char *group = property(import, topology, node, "group");
+	enum node_kind by_name = node_kind_of(group) ?: node_kind_of(node->key);
 
-	if (kind && word_index(kind, plain) < 0)
-		return NODE_SWITCH;
-	return node_kind_of(property(import, topology, node, "group")) ?: node_kind_of(node->key);
+	if (!kind || word_index(kind, plain) >= 0)
+		return by_name;
+	if (by_name == NODE_HOST)
+		import_note(import, node->line, "%s is taken as a switch, as its kind is \"%s\"",
+			    node->key, kind);
+	return NODE_SWITCH;
 }
 
 /* "node:interface", or a map of the two. */

@@ -21,7 +21,7 @@ static const struct {
 	const char *pattern;
 	const struct format *format;
 } marks[] = {
-	{ "\\A\\s*\\{(?!\\s*\"topology\")(?![\\s\\S]*\"topology\"\\s*:\\s*\\{)\\s*[\"}]", &sonic },
+	{ "\\A\\s*\\{(?![\\s\\S]*\"topology\"\\s*:)\\s*[\"}/]", &sonic },
 	{ "\\A(?>\\s|#.*|//.*|/\\*[\\s\\S]*?\\*/)*+(strict\\s+)?(di)?graph\\b(?!\\s*:)", &dot },
 	{ "^\\s*+(version|topology|traffic)\\s*:", &scenario },
 	{ "^[ \\t]*+(ENABLE_QCN|CC_MODE|PACKET_PAYLOAD_SIZE|(TOPOLOGY|FLOW)_FILE|K(MIN|MAX)(_MAP)?|"

@@ -148,9 +148,10 @@ static struct input *open_named(struct import *import, const struct doc *name, e
 static void inline_topology(struct import *import)
 {
 	const struct doc *name = doc_get(import->doc, "topology");
-	AUTO_FREE(input)
-	input = name && name->text ? open_named(import, name, ROLE_TOPOLOGY) : NULL;
+	AUTO_FREE(input) input = NULL;
 
+	if (name && name->text)
+		input = open_named(import, name, ROLE_TOPOLOGY);
 	import->input = input;
 	if (input)
 		input->format->apply(import);

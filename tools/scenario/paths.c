@@ -44,8 +44,8 @@ struct paths *paths_new(const struct scenario *scenario, const bool *link_down)
 
 	paths->scenario = scenario;
 	paths->routing = scenario->routing;
-	paths->link_down = g_new(bool, scenario->n_links);
-	paths->arcs = g_new(struct arc, scenario->n_ports);
+	paths->link_down = g_new0(bool, scenario->n_links);
+	paths->arcs = g_new0(struct arc, scenario->n_ports);
 	paths->first_arc = g_new0(u32, n + 1);
 	paths->tier = g_new(u32, n);
 	paths->distance = g_new(u32, n);

@@ -362,7 +362,7 @@ bool profiles_apply(struct scenario *s, GError **error)
 	apply_mechanisms(s, error);
 
 	for (u32 i = 0; i < s->n_ports && !*error; i++)
-		check_possible(s, causes[i], i, error);
+		check_possible(s, causes[i] ?: s->doc, i, error);
 	return !*error;
 }
 

@@ -262,7 +262,7 @@ extern const char *const pattern_names[];
 extern const char *const operation_names[];
 
 /* One line of ns-3's completion-time file, in the dialect of the flows that were read. */
-void ns3_write_fct(FILE *out, const struct scenario *scenario, u32 flow, u64 start, u64 fct,
+void ns3_write_fct(FILE *out, const struct scenario *scenario, u32 index, u64 start, u64 fct,
 		   u64 ideal);
 
 #endif

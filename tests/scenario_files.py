@@ -105,6 +105,14 @@ def test_every_builtin_prints_and_reads_back():
     has(rocelab("import", "incats", status=(2,)).stderr, 'did you mean "incast"')
 
 
+def test_the_examples_in_the_manual_load():
+    examples = re.findall(r"```yaml\n(.*?)```", pathlib.Path("Documentation/scenarios.md").read_text(), re.S)
+    assert examples
+    for example in examples:
+        fabric = "topology: {kind: leaf-spine, leaves: 4, spines: 2, hosts: 16}\n"
+        rocelab("import", save(example if "topology:" in example else fabric + example))
+
+
 def test_written_scenario_needs_no_other_file():
     save("graph { a -- s; b -- s }", "sub/wires.dot")
     save("0 0\n1000 100\n", "sub/sizes.txt")

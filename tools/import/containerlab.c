@@ -89,6 +89,9 @@ void import_containerlab(struct import *import)
 	if (!doc_expect(nodes, DOC_MAP, import->error) ||
 	    !doc_expect(links, DOC_LIST, import->error))
 		return;
+	if (doc_length(doc_get(topology, "groups")) > MAX_PROFILES)
+		doc_fail(import->error, doc_get(topology, "groups"),
+			 "more than the limit of %d groups", MAX_PROFILES);
 	for (struct doc **node = doc_begin(nodes); node != doc_end(nodes) && !*import->error;
 	     node++)
 		graph_add_node(graph, (*node)->key, kind_of(import, topology, *node),

@@ -25,6 +25,19 @@ u64 sonic_number(struct sonic *sonic, const json_t *row, const char *field, cons
 u32 sonic_line(const struct sonic *sonic, const char *field, const char *value);
 void sonic_note_once(struct sonic *sonic, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+struct sonic_port {
+	const char *name;
+	const json_t *row, *qos;
+	u8 pfc;			/* a bit for each priority */
+	u8 dscp_prio[TC_LOSSLESS_DSCPS];
+};
+
+void sonic_read_pfc(struct sonic *s, struct sonic_port *port);
+void sonic_read_maps(struct sonic *s, struct sonic_port *port);
+/* New maps of settings: those that a host shares with the port, and all of the port's. */
+struct doc *sonic_write_maps(const struct sonic *s, const struct sonic_port *port);
+struct doc *sonic_write_port(struct sonic *s, const struct sonic_port *port);
+
 /* A buffer profile. A field that is absent is TC_LOSSLESS_AUTO. */
 struct buffer_profile {
 	u64 size, xon, xoff, xon_offset, alpha, static_th;

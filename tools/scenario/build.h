@@ -10,6 +10,7 @@
 #define MAX_SWITCHES	4096
 #define MAX_CABLES	65536
 #define MAX_FLOWS	(4 << 20)
+#define MAX_PROFILES	1024
 #define MAX_NAME_BYTES	128
 #define MAX_TIME	(24 * 3600 * 1000000000ULL)
 #define MAX_FLOW_BYTES	(1ULL << 44)
@@ -30,6 +31,7 @@ bool topology_build(struct scenario *scenario, GError **error);
 void addresses_assign(struct scenario *scenario);
 bool routing_choose(struct scenario *scenario, GError **error);
 bool profiles_apply(struct scenario *scenario, GError **error);
+void short_keys_apply(struct scenario *scenario, GError **error);
 bool changes_build(struct scenario *scenario, GError **error);
 bool traffic_build(struct scenario *scenario, GError **error);
 void fct_number_flows(struct scenario *scenario);

@@ -27,7 +27,9 @@ static void check_changes(const struct doc *changes, GError **error)
 		const struct doc *change = doc_item(changes, i);
 
 		if (doc_expect(change, DOC_MAP, error) && doc_get(change, "at"))
-			doc_fail(error, change, "a stage's changes are made as it starts: give \"at\" to the stage");
+			doc_fail(error, change,
+				 "a stage's changes are made as it starts: give \"at\" to the "
+				 "stage");
 	}
 }
 

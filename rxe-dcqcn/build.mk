@@ -26,6 +26,7 @@ $(BUILD)/baseline/%/rdma_rxe.ko: $(firstword $(RXE_PATCHES)) | $(BUILD)/modules/
 PACKAGES += libibverbs-dev ibverbs-providers
 TEST_PACKAGES += mount util-linux ibverbs-utils rdmacm-utils perftest python3-scapy tshark
 UNIT_SOURCES += $(addprefix rxe-dcqcn/,rxe_cc_param.c rxe_dcqcn_profile.c rxe_dcqcn_rp.c)
+UNIT_SOURCES += $(addprefix rxe-dcqcn/,rxe_nscc.c rxe_sr_board.c rxe_sr_order.c)
 
 RXE_FLOWS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/rxe_flows/*.c))
 
@@ -34,7 +35,14 @@ $(BUILD)/selftests/rxe_flows: $(RXE_FLOWS_OBJECTS)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
--include $(RXE_FLOWS_OBJECTS:.o=.d)
+$(BUILD)/selftests/rxe_mixed: $(addprefix $(BUILD)/obj/selftests/,rxe_mixed.o rxe_flows/connect.o)
+	$(call say,LD,$@)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LDFLAGS) -o $@ $^ -libverbs
+
+TEST_TARGETS += $(BUILD)/selftests/rxe_mixed
+
+-include $(BUILD)/obj/selftests/rxe_mixed.d $(RXE_FLOWS_OBJECTS:.o=.d)
 
 $(BUILD)/selftests/rxe_goodput: $(BUILD)/obj/selftests/rxe_goodput.o
 	$(call say,LD,$@)

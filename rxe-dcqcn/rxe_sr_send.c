@@ -8,7 +8,10 @@
 
 #include "rxe.h"
 
-/* What a round trip may take beyond an empty one's: whichever is longer. */
+/*
+ * What a round trip may take beyond an empty one's: whichever is longer, and
+ * twice that when spraying, whose random choices build short queues at each tier.
+ */
 #define RXE_SR_SLACK_TICKS	8
 #define RXE_SR_SLACK_PACKETS	12
 #define RXE_SR_SPAN_BDPS	4
@@ -52,7 +55,8 @@ static struct rxe_cc_path path_of(struct rxe_qp *qp)
 	struct rxe_sr *sr = &qp->sr;
 	u64 rate = READ_ONCE(rxe->cc.link.rate);
 	u64 slack = max(RXE_SR_SLACK_TICKS * READ_ONCE(rxe->cc.link.tick),
-			div64_u64(RXE_SR_SLACK_PACKETS * 8ULL * NSEC_PER_SEC * qp->mtu, rate));
+			div64_u64(RXE_SR_SLACK_PACKETS * 8ULL * NSEC_PER_SEC * qp->mtu, rate))
+		    << rxe_cc_get(rxe, spray);
 	u64 bdp = rxe_cc_get(rxe, bdp) ?:
 		  mul_u64_u64_div_u64(rate, sr->min_rtt + slack, 8 * NSEC_PER_SEC);
 

@@ -14,6 +14,12 @@ inject()
 	frame "$1" sw:h1 "${mac_h1//:/}0200000000ff0800$2"
 }
 
+# cnp QPN
+cnp()
+{
+	printf '8100ffff40%06x%040d' "$1" 0
+}
+
 expect_shown()
 {
 	expect_match "rdma resource" "$(on h1 rdma -dd resource show qp link "$NS"h1/1)" "$1"
@@ -34,9 +40,10 @@ crafted()
 	set_cc h1 profile=paper rpg_time_reset=1000000000 dce_tcp_rtt=1000000000
 	start_flows bytes=1000000000 write h1 h2
 
-	read -rd '' good unknown foreign multicast datagram < <(/usr/bin/python3 -IS "$lib/cnp.py" \
-		"$h2" "$h1" "${flow[ready]}" "$h2" "$h1" 9999 10.0.2.77 "$h1" "${flow[ready]}" \
-		"$h2" "$h1" $((0xffffff)) "$h2" "$h1" 1)
+	read -rd '' good unknown foreign multicast datagram < <(/usr/bin/python3 -IS "$lib/craft.py" \
+		"$h2" "$h1" "$(cnp "${flow[ready]}")" "$h2" "$h1" "$(cnp 9999)" \
+		10.0.2.77 "$h1" "$(cnp "${flow[ready]}")" "$h2" "$h1" "$(cnp 0xffffff)" \
+		"$h2" "$h1" "$(cnp 1)")
 	inject unknown "$unknown"
 	inject foreign "$foreign"
 	inject multicast "$multicast"

@@ -89,7 +89,7 @@ read_nics()
 	# The core keeps counters for 10 ms, in jiffies.
 	nap 0.02
 	for host in "${list[@]}"; do
-		for file in "${sysfs[$host]}"/ports/1/hw_counters/{[nr]p_*,*_pkts,*_err,out_of*}; do
+		for file in "${sysfs[$host]}"/ports/1/hw_counters/*; do
 			name=${file##*/}
 			read -r value <"$file"
 			nic[$host.$name]=$value

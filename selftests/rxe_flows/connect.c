@@ -13,7 +13,8 @@
 
 #include "flows.h"
 
-#define ACCESS		(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ)
+#define ACCESS		(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | \
+			 IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
 #define CQ_SIZE		16383
 #define MAX_GIDS	32
 #define MAX_READS	16
@@ -117,7 +118,7 @@ static void move(struct end *end, struct ibv_qp_attr *attr, enum ibv_qp_state st
 		err(2, "cannot take a queue pair on %s to state %d", end->host->name, state);
 }
 
-static void connect_end(struct end *end, const struct end *peer, const struct settings *set)
+void connect_end(struct end *end, const struct end *peer, const struct settings *set)
 {
 	struct ibv_qp_attr attr = {
 		.port_num = 1,
@@ -130,6 +131,8 @@ static void connect_end(struct end *end, const struct end *peer, const struct se
 		.max_dest_rd_atomic = MAX_READS,
 		.timeout = set->timeout,
 		.retry_cnt = set->retries,
+		.rnr_retry = set->rnr_retries,
+		.min_rnr_timer = 1,
 		.ah_attr = {
 			.is_global = 1,
 			.port_num = 1,

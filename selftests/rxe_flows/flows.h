@@ -10,7 +10,7 @@
 
 /* What KEY=VALUE words set. */
 struct settings {
-	uint64_t bytes, size, depth, copies, tclass, timeout, retries, psn, ipv6, uc;
+	uint64_t bytes, size, depth, copies, tclass, timeout, retries, rnr_retries, psn, ipv6, uc;
 	uint64_t warm_us, time_us, gated;
 };
 
@@ -43,6 +43,7 @@ extern struct host hosts[MAX_HOSTS];
 extern int host_count;
 
 struct host *host_open(const char *name);
+void connect_end(struct end *end, const struct end *peer, const struct settings *set);
 void flow_connect(struct flow *flow);
 void flow_post(struct flow *flow);
 void flow_complete(const struct ibv_wc *wc, uint64_t now);

@@ -56,6 +56,12 @@ every_verb()
 	result "so it does when receives run out"
 
 	virtual_time || return 0
+	set_cc all recovery=go-back-n
+	disturb delay 1ms loss 1%
+	mixed 3 2
+	result "go-back-N passes the same checks, fences after a retry included"
+
+	set_cc all recovery=selective
 	disturb delay 1ms 1ms loss 25% duplicate 20%
 	set_cc all algorithm=auto spray=auto
 	for seed in 4 5 6; do
@@ -89,7 +95,8 @@ reordering_is_not_loss()
 	virtual_time || return 0
 	fabric
 	disturb delay 2ms 2ms
-	set_cc all reorder_window=5000
+	# Reports are delayed too, so round trips differ by up to 8 ms.
+	set_cc all reorder_window=9000
 	run_flows size=5000 write h1 h2 read h1 h2
 	expect_delivered
 	read_nics

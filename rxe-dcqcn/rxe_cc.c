@@ -76,6 +76,8 @@ u64 rxe_cc_sent(struct rxe_qp *qp, u32 bytes, u64 now)
 	struct rxe_cc_flow *flow = flow_of(qp);
 	u64 before = flow->rate;
 
+	if (unlikely(!flow->first_sent) && bytes)
+		flow->first_sent = now;
 	if (flow->ops->sent)
 		flow->ops->sent(flow, bytes, now);
 	if (flow->rate != before)
@@ -83,15 +85,30 @@ u64 rxe_cc_sent(struct rxe_qp *qp, u32 bytes, u64 now)
 	return flow->rate;
 }
 
+/* Times how soon the algorithm reacts to congestion that a flow meets from its start. */
+static void note_cut(struct rxe_dev *rxe, struct rxe_cc_flow *flow, u64 now)
+{
+	if (flow->was_cut || !flow->first_sent)
+		return;
+	flow->was_cut = true;
+	rxe_counter_inc(rxe, RXE_CNT_FIRST_CUTS);
+	atomic64_add(now - flow->first_sent, &rxe->stats_counters[RXE_CNT_FIRST_CUT_TIME]);
+}
+
 /* Returns the window, or 0. */
 u32 rxe_cc_feedback(struct rxe_qp *qp, const struct rxe_cc_feedback *packet, u64 now)
 {
+	struct rxe_dev *rxe = to_rdev(qp->ibqp.device);
 	struct rxe_cc_flow *flow;
+	u32 before;
 
-	guard(spinlock_bh)(&to_rdev(qp->ibqp.device)->cc.lock);
+	guard(spinlock_bh)(&rxe->cc.lock);
 	flow = flow_of(qp);
+	before = flow->window;
 	if (flow->ops->feedback)
 		flow->ops->feedback(flow, packet, now);
+	if (flow->window < before)
+		note_cut(rxe, flow, now);
 	return flow->window;
 }
 
@@ -107,6 +124,8 @@ static bool handle_cnp(struct rxe_dev *rxe, struct rxe_qp *qp)
 
 	now = ktime_get_ns();
 	flow->ops->cnp(flow, now);
+	if (flow->rate)
+		note_cut(rxe, flow, now);
 	trace_rate(qp, true, now);
 	return true;
 }

@@ -34,6 +34,8 @@ struct rxe_cc_flow {
 	u64 rate;		/* bit/s on the wire to pace at, or 0 for no pacing */
 	u32 window;		/* bytes in flight, or 0 for the path's BDP; set by feedback() */
 	bool watch_unmarked;	/* call received() for unmarked packets too */
+	bool was_cut;		/* this and the next are the hook's own */
+	u64 first_sent;
 	u64 priv[RXE_CC_PRIV_SIZE / sizeof(u64)];	/* starts as zeros */
 };
 

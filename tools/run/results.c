@@ -123,6 +123,28 @@ static u64 job_retransmits(const struct experiment *experiment, const struct job
 	return total;
 }
 
+/* From a sender's first packet to its first cut. NICs count by device, not by job. */
+static void set_reaction(json_t *object, const struct experiment *experiment, const struct job *job)
+{
+	const struct scenario *scenario = experiment->scenario;
+	g_autofree bool *sends = g_new0(bool, scenario->n_nodes);
+	u64 cuts = 0, ns = 0;
+
+	for (u32 i = 0; i < job->n_flows; i++)
+		sends[scenario->flows[job->first_flow + i].src] = true;
+	for (u32 i = 0; i < scenario->n_flows; i++)
+		if (sends[scenario->flows[i].src] && &scenario->jobs[scenario->flows[i].job] != job)
+			return;
+	for (u32 host = 0; host < scenario->n_hosts; host++) {
+		if (!sends[scenario->hosts[host]])
+			continue;
+		cuts += nic_counter(&experiment->last->nics[host], "rp_first_cuts");
+		ns += nic_counter(&experiment->last->nics[host], "rp_first_cut_ns");
+	}
+	if (cuts)
+		set_count(object, "reaction_ns", ns / cuts);
+}
+
 static json_t *job_json(const struct experiment *experiment, const struct job *job)
 {
 	json_t *object = json_pack("{ss ss ss}", "name", job->name,
@@ -135,6 +157,8 @@ static json_t *job_json(const struct experiment *experiment, const struct job *j
 	tally_finish(&tally, object);
 	if (job->pattern == PATTERN_ALL_REDUCE || job->pattern == PATTERN_ALL_TO_ALL)
 		set_collective(object, job);
+	if (job->pattern == PATTERN_INCAST)
+		set_reaction(object, experiment, job);
 	if (job->op == OP_UDP)
 		set_count(object, "lost_bytes", tally.sent - tally.bytes);
 	else

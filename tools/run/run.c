@@ -15,8 +15,10 @@
 #include "guest/guest.h"
 #include "report/report.h"
 #include "scenario/assertion.h"
+#include "scenario/variants.h"
 #include "telemetry/observer.h"
 #include "text.h"
+#include "variants.h"
 
 #define DEFAULT_TIMEOUT_S (24 * 60 * 60)
 
@@ -251,15 +253,39 @@ static bool print(const json_t *result, const struct run_options *options, GErro
 {
 	FILE *out = observer_takes_stdout(options->observer) ? stderr : stdout;
 
-	if (options->json)
+	if (options->json) {
 		write_json(result, out);
-	else
+	} else {
 		result_print(result, out);
+		variants_print(result, out);
+	}
 	if (fflush(out) || ferror(out))
 		return system_fail(error, "cannot print the result");
 	print_messages(result, "notes", "note: ");
 	print_messages(result, "failures", "");
 	return true;
+}
+
+/* Returns the worst status. Files and telemetry are of the scenario itself only. */
+static int run_variants(const GPtrArray *variants, const struct run_options *options,
+			const char *engine, json_t *result, GError **error)
+{
+	struct observer observer = OBSERVER_INIT;
+	const struct run_options plain = { .timeout_s = options->timeout_s, .observer = &observer };
+	int worst = EXIT_FINE;
+
+	for (guint i = 0; i < variants->len && !*error; i++) {
+		int status = EXIT_FINE;
+		json_auto_t *outcome = obtain_result(variants->pdata[i], &plain, engine, &status, error);
+
+		if (outcome) {
+			status = judge(variants->pdata[i], outcome);
+			variants_add(result, outcome);
+		}
+		worst = MAX(worst, status);
+	}
+	observer_clear(&observer);
+	return worst;
 }
 
 static int run(const struct run_options *options)
@@ -268,12 +294,14 @@ static int run(const struct run_options *options)
 	g_autoptr(GError) error = NULL;
 	const char *engine = engine_choose(options->engine, &error);
 	json_auto_t *result = NULL;
-	int status = EXIT_FINE;
+	g_autoptr(GPtrArray) variants = NULL;
+	int status = EXIT_FINE, others;
 	bool followed;
 
 	AUTO_FREE(scenario) scenario = engine ? scenario_load(&options->source, &error) : NULL;
 
-	if (!scenario)
+	variants = scenario ? variants_build(scenario, &error) : NULL;
+	if (!variants)
 		return cli_fail(error);
 	result = obtain_result(scenario, options, engine, &status, &error);
 	followed = follower_finish(&options->observer->follower);
@@ -283,7 +311,9 @@ static int run(const struct run_options *options)
 	json_object_set_new(result, "engine", json_string(engine));
 	json_object_set_new(result, "cost", cost_since(start_us));
 	status = judge(scenario, result);
-	if (!print(result, options, &error) || !save(scenario, options, result, &error))
+	others = run_variants(variants, options, engine, result, &error);
+	status = MAX(status, others);
+	if (error || !print(result, options, &error) || !save(scenario, options, result, &error))
 		return cli_fail(error);
 	return followed ? status : EXIT_BAD_INPUT;
 }

@@ -26,6 +26,9 @@ char *printable(const char *text);
 /* Then spaces, if it takes fewer than @columns. */
 void append_padded(GString *out, const char *text, int columns);
 
+/* @rows are arrays of text, all as long as the first. */
+void print_table(const GPtrArray *rows, FILE *out);
+
 /* A list of {text, holds, value}. */
 void print_verdicts(const json_t *verdicts, const char *indent, FILE *out);
 

@@ -15,7 +15,7 @@ static const char *const top_keys[] = {
 	"version", "name", "description", "topology", "routing", "switch", "nic", "profiles",
 	"overrides", "traffic", "commands", "changes", "assert", "seed", "mtu", "tclass", "timeout",
 	"qp-timeout", "pfc", "ecn", "watchdog", "limit", "cc", "trim", "recovery", "balance",
-	"fct-format", "faults", "stages", NULL
+	"fct-format", "faults", "stages", "variants", NULL
 };
 
 void *scenario_alloc(struct scenario *scenario, size_t n, size_t size)

@@ -179,24 +179,6 @@ static GPtrArray *row_of(const json_t *point, size_t rank, const char *figure, b
 	return row;
 }
 
-static void print_table(const GPtrArray *rows, FILE *out)
-{
-	guint columns = ((GPtrArray *)rows->pdata[0])->len;
-	g_autofree long *widths = g_new0(long, columns);
-	g_autoptr(GString) line = g_string_new(NULL);
-
-	for (guint r = 0; r < rows->len; r++)
-		for (guint c = 0; c < columns; c++)
-			widths[c] = MAX(widths[c],
-					g_utf8_strlen(((GPtrArray *)rows->pdata[r])->pdata[c], -1));
-	for (guint r = 0; r < rows->len; r++) {
-		g_string_truncate(line, 0);
-		for (guint c = 0; c < columns; c++)
-			append_padded(line, ((GPtrArray *)rows->pdata[r])->pdata[c], (int)widths[c] + 2);
-		fprintf(out, "%s\n", g_strchomp(line->str));
-	}
-}
-
 void ranking_print(const json_t *ranking, FILE *out)
 {
 	const char *figure = json_text(ranking, json_object_get(ranking, "minimize") ? "minimize" :

@@ -54,11 +54,11 @@ void report_completions(GString *page, const json_t *result)
 	g_autoptr(GPtrArray) plots = plots_new();
 	struct plot *times = plots_add(plots, &(struct plot){
 		.id = "plot-fct", .title = "Flows that took at most this long",
-		.x = { "s", true }, .y.unit = "%",
+		.x_unit = "s", .y_unit = "%",
 	});
 	struct plot *slowdowns = plots_add(plots, &(struct plot){
 		.id = "plot-slowdown", .title = "Slowdown: 1 is a flow alone on the fabric",
-		.x = { "", true }, .y.unit = "%",
+		.x_unit = "", .y_unit = "%",
 	});
 	const json_t *job;
 	size_t i;

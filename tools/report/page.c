@@ -19,7 +19,7 @@ static const char style[] =
 	"pre{background:#f4f6f8;padding:.6em;white-space:pre-wrap;margin:.4em 0}"
 	".good{color:#116329}.bad{color:#b3141f;font-weight:600}.aside{color:#57606a}"
 	".tiles{display:flex;flex-wrap:wrap;gap:.6em}"
-	".tiles div{background:#f4f6f8;padding:.5em 1em;border-radius:6px}"
+	".tiles div{flex:auto;background:#f4f6f8;padding:.5em .7em;border-radius:6px}"
 	".tiles b{display:block;font-size:1.3em}"
 	".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(480px,100%),1fr));"
 	"gap:1.4em}"

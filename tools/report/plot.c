@@ -5,6 +5,11 @@
 #include "page.h"
 #include "plot.h"
 
+/* Values that differ by more get a logarithmic axis. */
+#define WIDE_RATIO	30
+#define MARGIN		1.05
+#define TERMINAL	"set terminal svg size 560,250 dynamic noenhanced font 'sans-serif,11'\n"
+
 /* Okabe and Ito's, which most colour-blind readers can tell apart, with grey for yellow. */
 static const char *const colours[MAX_LINES] = {
 	"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999",
@@ -41,19 +46,21 @@ GArray *plot_add_line(struct plot *plot, char *name)
 	return plot->lines[plot->n_lines++].points;
 }
 
-static void script_axis(GString *script, char name, const struct axis *axis)
+static void script_axis(GString *script, char name, const char *unit, double from, double to,
+			bool logarithmic)
 {
-	if (axis->logarithmic)
+	g_string_append_printf(script, "set %crange [%.12e:%.12e]\n", name, from, to);
+	if (logarithmic)
 		g_string_append_printf(script, "set logscale %c\n", name);
-	if (!*axis->unit || *axis->unit == '%')
-		g_string_append_printf(script, "set format %c '%%g%s'\n", name, *axis->unit ? "%%" : "");
+	if (!*unit || *unit == '%')
+		g_string_append_printf(script, "set format %c '%%g%s'\n", name, *unit ? "%%" : "");
 	else
 		g_string_append_printf(script, "set format %c '%%.%ds %%c%s'\n", name,
-				       !axis->logarithmic, axis->unit);
+				       from > to / 2 ? 5 : !logarithmic, unit);
 }
 
 /* gnuplot refuses a range of no width, so each is worked out here. */
-static void script_ranges(GString *script, const struct plot *plot)
+static void script_axes(GString *script, const struct plot *plot)
 {
 	double from = G_MAXDOUBLE, to = 0, top = 0;
 
@@ -68,26 +75,24 @@ static void script_ranges(GString *script, const struct plot *plot)
 			top = MAX(top, point->y);
 		}
 	}
-	g_string_append_printf(script, "set xrange [%.12e:%.12e]\nset yrange [0:%e]\n",
-			       plot->to > plot->from ? plot->from : from * 0.9,
-			       plot->to > plot->from ? plot->to : to * 1.1, top * 1.05 ?: 1);
-	if (!plot->x.logarithmic && plot->to > plot->from)
-		return;
-	if (to < 30 * from)
-		g_string_append(script, "unset logscale x\n");
+	if (plot->to > plot->from)
+		script_axis(script, 'x', plot->x_unit, plot->from, plot->to, false);
+	else if (to > WIDE_RATIO * from)
+		script_axis(script, 'x', plot->x_unit, from / MARGIN, to * MARGIN, true);
+	else
+		script_axis(script, 'x', plot->x_unit, 0, to * MARGIN, false);
+	script_axis(script, 'y', plot->y_unit, 0, top * MARGIN ?: 1, false);
 }
 
 static void script_plot(GString *script, const struct plot *plot)
 {
 	g_string_append(script, "reset\nunset key\nset border 3 lc rgb '#57606a'\nset tics nomirror\n"
 			"set grid lt 1 lc rgb '#e4e8ec'\nset lmargin 12\nset rmargin 4\n");
-	script_axis(script, 'x', &plot->x);
-	script_axis(script, 'y', &plot->y);
-	script_ranges(script, plot);
+	script_axes(script, plot);
 	for (guint i = 0; plot->marks && i < plot->marks->len; i++)
 		g_string_append_printf(script,
-				       "set arrow from %.12e, graph 0 rto 0, graph 1 nohead dt 2\n",
-				       g_array_index(plot->marks, double, i));
+				       "set arrow from %.12e, graph 0 rto 0, graph 1 nohead %s\n",
+				       g_array_index(plot->marks, double, i), "lc rgb '#8c959f'");
 
 	/* Backwards, so that the first line is on top. */
 	for (guint i = plot->n_lines; i--;)
@@ -118,7 +123,7 @@ static void append_figure(GString *page, const struct plot *plot, const char *pi
 void plots_draw(GPtrArray *plots, GString *page)
 {
 	static const char *const gnuplot[] = { "gnuplot", "--default-settings", NULL };
-	g_autoptr(GString) script = g_string_new("set terminal svg size 560,250 dynamic noenhanced font 'sans-serif,11'\n");
+	g_autoptr(GString) script = g_string_new(TERMINAL);
 	g_auto(GStrv) pictures = NULL;
 
 	for (guint i = plots->len; i--;)

@@ -12,14 +12,9 @@ struct point {
 	double x, y;
 };
 
-struct axis {
-	const char *unit;		/* takes an SI prefix; "" for none, "%" for percent */
-	bool logarithmic;
-};
-
 struct plot {
 	const char *id, *title;
-	struct axis x, y;
+	const char *x_unit, *y_unit;	/* each takes an SI prefix, but for "" and "%" */
 	double from, to;		/* of x; equal to fit the lines */
 	const GArray *marks;		/* double: where to draw upright rules, or NULL */
 	guint n_lines;

@@ -22,6 +22,9 @@ bool report_write(const char *directory, const json_t *result, GError **error)
 	report_summary(page, result);
 	report_verdicts(page, result);
 	report_findings(page, diagnosis->findings);
+	if (json_object_get(result, "stages") && diagnosis->findings->list->len)
+		html(page, "<p class=aside>%s</p>\n",
+		     "These come from the whole run's counters, so a stage may have mended some.");
 	report_fabric(page, run->snapshot, diagnosis);
 	if (!report_timeline(page, telemetry, result, error))
 		return false;

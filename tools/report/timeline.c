@@ -106,7 +106,7 @@ static struct plot *add_plot(const struct timeline *t, const char *id, const cha
 			     const char *unit)
 {
 	return plots_add(t->plots, &(struct plot){
-		.id = id, .title = title, .x.unit = "s", .y.unit = unit,
+		.id = id, .title = title, .x_unit = "s", .y_unit = unit,
 		.from = t->from / 1e9, .to = t->to / 1e9, .marks = t->marks,
 	});
 }
@@ -218,7 +218,7 @@ bool report_timeline(GString *page, const char *telemetry, const json_t *result,
 
 	html(page, "<h2>Over time</h2>\n<p class=aside>From %llu samples; <code>--interval</code> "
 	     "takes more. What never happened has no plot.%s</p>\n", ledger->samples,
-	     marks->len ? " A dashed line is the start of a stage." : "");
+	     marks->len ? " An upright grey line is the start of a stage." : "");
 	plots_draw(plots, page);
 	return true;
 }

@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 version: 1
-description: "A rehearsal: classify, ECN, PFC, then a canary on 4 hosts and on 16"
-topology: {kind: leaf-spine, leaves: 2, spines: 2, hosts: 18, rate: 25G, uplink-rate: 100G}
+description: "A rehearsal: classify, ECN, PFC, then DCQCN on a canary of 4 hosts and on all 16"
+topology: {kind: leaf-spine, leaves: 2, spines: 2, hosts: 16, rate: 25G, uplink-rate: 100G}
+mtu: 1024
+qp-timeout: 7
 
-# The fabric as it is today: one lossy queue, and no congestion control.
+# The fabric as it is today: one lossy queue, no marking and no congestion control.
 profiles:
   today: {dscp-prio: "26:0 48:0", prio-pfc: "all:off", prio: {0: {ecn: off}, 3: {ecn: off}}}
 switch: today
 nic: {profile: today, cc: none, min_ack_timeout: 1000}
-qp-timeout: 7
 
 traffic:
-  - {name: canary, pattern: incast, from: "h[1-4]", to: h17, duration: 14ms}
-  - {name: rest, pattern: incast, from: "h[5-16]", to: h0, start: 10ms, duration: 4ms}
+  - {name: canary, pattern: incast, from: "h[1-3]", to: h15, duration: 22ms}
+  - {name: rest, pattern: incast, from: "h[4-14]", to: h0, start: 14ms, duration: 8ms}
 
 stages:
   - name: today
@@ -32,12 +33,12 @@ stages:
     observe: 1ms
     accept: [drops == 0, watchdog_events == 0]
   - name: canary-4
-    changes: [{where: "h[1-4]", cc: dcqcn}]
-    settle: 2ms
-    observe: 2ms
-    accept: [drops == 0, pfc_xoff == 0, jobs.canary.goodput_bps > 20G]
+    changes: [{where: ["h[1-3]", h15], cc: dcqcn}]
+    settle: 5ms
+    observe: 3ms
+    accept: [drops == 0, pfc_xoff == 0, jobs.canary.goodput_bps > 18G]
   - name: canary-16
-    changes: [{where: "h[5-16]", cc: dcqcn}]
-    settle: 2ms
-    observe: 2ms
-    accept: [drops == 0, pfc_xoff == 0, goodput_bps > 40G]
+    changes: [{where: hosts, cc: dcqcn}]
+    settle: 5ms
+    observe: 3ms
+    accept: [drops == 0, pfc_xoff == 0, goodput_bps > 36G]

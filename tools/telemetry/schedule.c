@@ -8,14 +8,16 @@
 #define DEFAULT_TOP		128
 #define ASKED_FOR_SAMPLES	10000
 /* A run that outlasts its estimate has stalled, and little is happening. */
-#define OVERTIME_SHARE		8
+#define OVERTIME_SHARE		4
+#define FAULT_STRETCH		4
 
 /* The CPU time of a run and of a sample, counted in packets sent from host to host. */
-#define BOOT_COST		30000
-#define BUILD_COST_PER_NODE	1000
+#define BOOT_COST		18000
+#define REPORT_COST		40000
+#define BUILD_COST_PER_NODE	500
 #define SAMPLE_COST_PER_NODE	20
 #define SAMPLE_COST_PER_PORT	2
-#define BUDGET			0.05
+#define BUDGET			0.06
 
 /* In real time, a sample takes the CPU from the links. */
 #define REAL_NS_PER_NODE	(20 * NSEC_PER_MSEC)
@@ -63,7 +65,7 @@ static double estimate(const struct scenario *s, u64 first, double *packets)
 {
 	g_autofree struct demand *out = g_new0(struct demand, s->n_nodes);
 	g_autofree struct demand *in = g_new0(struct demand, s->n_nodes);
-	double ns = s->n_commands ? NSEC_PER_MSEC : 0;
+	double ns = s->n_commands ? NSEC_PER_MSEC : 0, longest = 0;
 
 	for (u32 i = 0; i < s->n_flows; i++) {
 		const struct flow *flow = &s->flows[i];
@@ -78,7 +80,15 @@ static double estimate(const struct scenario *s, u64 first, double *packets)
 		ns = MAX(ns, MAX(out[node].sized_bytes, in[node].sized_bytes) / bytes_per_ns(s, node));
 	}
 	*packets = MIN(carried(s, out, ns), carried(s, in, ns)) / s->mtu;
-	return ns;
+
+	/* A fault or its repair soon after is likely to be part of the run. */
+	for (u32 i = 0; i < s->n_changes; i++) {
+		double at = (double)s->changes[i].at - (double)first;
+
+		if (at > 0 && at < ns * FAULT_STRETCH)
+			longest = MAX(longest, at > ns ? ns + at : ns);
+	}
+	return MAX(ns, longest);
 }
 
 /* Up to two figures, the second of them a 0 or a 5. */
@@ -95,15 +105,19 @@ static u64 round_interval(double ns)
 	return ((u64)MAX(ns - 1, 0) / step + 1) * step;
 }
 
-struct schedule schedule_new(const struct scenario *s, u64 interval, bool virtual_time)
+struct schedule schedule_new(const struct scenario *s, u64 interval, bool virtual_time,
+			     bool reported)
 {
-	struct schedule schedule = { first_event(s), interval, 0, ASKED_FOR_SAMPLES, ASKED_FOR_SAMPLES };
+	struct schedule schedule = {
+		first_event(s), interval, 0, ASKED_FOR_SAMPLES, ASKED_FOR_SAMPLES
+	};
 	double packets, ns, samples;
 
 	if (interval)
 		return schedule;
 	ns = estimate(s, schedule.first, &packets);
-	samples = BUDGET * (BOOT_COST + BUILD_COST_PER_NODE * s->n_nodes + packets) /
+	samples = BUDGET * (BOOT_COST + BUILD_COST_PER_NODE * s->n_nodes + packets +
+			    (reported ? REPORT_COST : 0)) /
 		  (SAMPLE_COST_PER_NODE * s->n_nodes + SAMPLE_COST_PER_PORT * s->n_ports);
 	samples = CLAMP(samples, FEWEST_SAMPLES, MOST_SAMPLES);
 

@@ -13,8 +13,12 @@ struct schedule {
 	u32 per_step;			/* and then between doublings */
 };
 
-/* With an @interval of 0, one that suits the run's length and costs little beside it. */
-struct schedule schedule_new(const struct scenario *scenario, u64 interval, bool virtual_time);
+/*
+ * With an @interval of 0, one that suits the run's length and costs little beside
+ * it. A run that is @reported takes longer, and so can afford more.
+ */
+struct schedule schedule_new(const struct scenario *scenario, u64 interval, bool virtual_time,
+			     bool reported);
 
 /* The time of the sample after one at @now. Any that a late machine has missed are passed over. */
 u64 schedule_next(struct schedule *schedule, u64 now);

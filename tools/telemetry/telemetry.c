@@ -138,7 +138,8 @@ static bool start(struct experiment *experiment, void *state, GError **error)
 		if (!start_capture(telemetry, *link, error))
 			return false;
 
-	telemetry->schedule = schedule_new(experiment->scenario, interval, experiment->virtual_time);
+	telemetry->schedule = schedule_new(experiment->scenario, interval,
+					   experiment->virtual_time, experiment->out);
 	telemetry->sampler = sampler_new(experiment->fabric, experiment->traffic,
 					 telemetry->stream.file);
 	loop_at(experiment->loop, 0, begin, telemetry);

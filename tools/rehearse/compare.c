@@ -18,7 +18,8 @@ static void add_figures(json_t *flat, const char *prefix, const json_t *object)
 	json_t *value;
 
 	json_object_foreach((json_t *)object, key, value) {
-		g_autofree char *path = g_strconcat(prefix, key, json_is_object(value) ? "." : "", NULL);
+		g_autofree char *path = g_strconcat(prefix, key, json_is_object(value) ? "." : "",
+						    NULL);
 
 		if (json_is_number(value))
 			json_object_set(flat, path, value);
@@ -57,7 +58,8 @@ static json_t *verdicts_of(const json_t *result)
 				    json_string(json_is_true(json_object_get(item, "holds")) ?
 						"ok" : "FAILED"));
 	json_object_set_new(flat, "failures",
-			    json_sprintf("%zu", json_array_size(json_object_get(result, "failures"))));
+			    json_sprintf("%zu",
+					 json_array_size(json_object_get(result, "failures"))));
 	return flat;
 }
 
@@ -78,7 +80,8 @@ static void add_settings(json_t *flat, const char *path, const struct doc *doc)
 static json_t *settings_of(const char *run, GError **error)
 {
 	g_autofree char *path = g_build_filename(run, SCENARIO_FILE, NULL);
-	g_autofree char *text = g_file_test(path, G_FILE_TEST_EXISTS) ? input_read(path, error) : NULL;
+	g_autofree char *text = g_file_test(path, G_FILE_TEST_EXISTS) ? input_read(path, error) :
+									NULL;
 	json_t *flat;
 
 	AUTO_FREE(doc) doc = text ? yaml_read(path, text, error) : NULL;
@@ -116,12 +119,14 @@ static json_t *compare(const char *run_a, const char *run_b, GError **error)
 	json_auto_t *b = a ? result_read(run_b, error) : NULL;
 	bool with_jobs = json_array_size(json_object_get(a, "jobs")) > 1 ||
 			 json_array_size(json_object_get(b, "jobs")) > 1;
+	json_t *settings, *figures;
 
 	if (!b)
 		return NULL;
+	settings = pair_up(settings_of(run_a, error), settings_of(run_b, error), true);
+	figures = pair_up(figures_of(a, with_jobs), figures_of(b, with_jobs), false);
 	return json_pack("{si so so so}", "version", COMPARISON_VERSION,
-			 "settings", pair_up(settings_of(run_a, error), settings_of(run_b, error), true),
-			 "figures", pair_up(figures_of(a, with_jobs), figures_of(b, with_jobs), false),
+			 "settings", settings, "figures", figures,
 			 "verdicts", pair_up(verdicts_of(a), verdicts_of(b), false));
 }
 
@@ -191,7 +196,7 @@ static int compare_main(int argc, char **argv)
 
 	if (cli_parse(&argc, &argv, "RUN RUN", entries, &error) && argc != 3)
 		fail_at(&error, NULL, 0,
-			"compare takes two runs: directories of \"run --out\", or files of \"run --json\"");
+			"compare takes two runs, each from \"run --out\" or \"run --json\"");
 	if (!error)
 		comparison = compare(argv[1], argv[2], &error);
 	if (error)

@@ -8,8 +8,9 @@ static void print_figures(const json_t *figures, FILE *out)
 	const json_t *summary = json_object_get(figures, "summary");
 
 	fprintf(out, "    %s, %.0f drops, %.0f pauses, %.0f marks, peak queue %s\n",
-		figure_rate(json_figure(summary, "goodput_bps")).text, json_figure(summary, "drops"),
-		json_figure(summary, "pfc_xoff"), json_figure(summary, "ecn_marked"),
+		figure_rate(json_figure(summary, "goodput_bps")).text,
+		json_figure(summary, "drops"), json_figure(summary, "pfc_xoff"),
+		json_figure(summary, "ecn_marked"),
 		figure_size(json_figure(summary, "queue_peak")).text);
 	print_verdicts(json_object_get(figures, "criteria"), "    ", out);
 }

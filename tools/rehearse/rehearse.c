@@ -149,7 +149,8 @@ static void judge(struct rehearsal *rehearsal, GError **error)
 	}
 	experiment_failure(rehearsal->experiment, "stage %s was rejected%s%s", stage->name,
 			   holds ? ", as no traffic crossed the fabric," : "",
-			   stage->rollback == ROLLBACK_NONE ? " and left in place" : " and rolled back");
+			   stage->rollback == ROLLBACK_NONE ? " and left in place" :
+							      " and rolled back");
 	reject(rehearsal, error);
 }
 
@@ -216,11 +217,10 @@ static bool finish(struct experiment *experiment, void *state, GError **error)
 	json_object_set(experiment->result, "stages", rehearsal->stages);
 	if (!rehearsal->rejected && rehearsal->current < experiment->scenario->n_stages)
 		experiment_failure(experiment,
-				   "the run ended at %s, before stage %s did: the traffic has to last until %s",
+				   "the traffic ended at %s, and stage %s lasts until %s",
 				   figure_time((double)loop_now(experiment->loop)).text,
 				   current(rehearsal)->name,
-				   figure_time((double)experiment->scenario->stages
-					       [experiment->scenario->n_stages - 1].end).text);
+				   figure_time((double)current(rehearsal)->end).text);
 	return true;
 }
 

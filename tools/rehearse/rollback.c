@@ -36,7 +36,8 @@ static void moment_clear(struct moment *moment)
 }
 
 /* Two scenarios share no pointers, and fabric_apply() leaves alone what has the same one. */
-static struct port_change port_difference(u32 port, struct port_settings from, struct port_settings to)
+static struct port_change port_difference(u32 port, struct port_settings from,
+					  struct port_settings to)
 {
 	if (!memcmp(from.given, to.given, sizeof(*to.given)))
 		to.given = from.given;

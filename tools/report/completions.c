@@ -19,7 +19,8 @@ static void add_distribution(struct plot *plot, const char *name, GArray *sample
 		guint rank = (guint)((u64)step * samples->len / steps);
 		double value = g_array_index(samples, double, rank - 1);
 		const struct point rise[] = {
-			{ value, 100.0 * below / samples->len }, { value, 100.0 * rank / samples->len },
+			{ value, 100.0 * below / samples->len },
+			{ value, 100.0 * rank / samples->len },
 		};
 
 		g_array_append_vals(points, rise, G_N_ELEMENTS(rise));
@@ -27,7 +28,8 @@ static void add_distribution(struct plot *plot, const char *name, GArray *sample
 	}
 }
 
-static void add_job(struct plot *times, struct plot *slowdowns, const json_t *flows, const char *name)
+static void add_job(struct plot *times, struct plot *slowdowns, const json_t *flows,
+		    const char *name)
 {
 	g_autoptr(GArray) seconds = g_array_new(FALSE, FALSE, sizeof(double));
 	g_autoptr(GArray) ratios = g_array_new(FALSE, FALSE, sizeof(double));
@@ -38,7 +40,8 @@ static void add_job(struct plot *times, struct plot *slowdowns, const json_t *fl
 		double ns = MAX(json_figure(flow, "fct_ns"), 1), time = ns / 1e9;
 		double ratio = ns / MAX(json_figure(flow, "ideal_ns"), 1);
 
-		if (strcmp(json_text(flow, "job"), name) || strcmp(json_text(flow, "status"), "done"))
+		if (strcmp(json_text(flow, "job"), name) ||
+		    strcmp(json_text(flow, "status"), "done"))
 			continue;
 		g_array_append_val(seconds, time);
 		g_array_append_val(ratios, ratio);
@@ -67,7 +70,8 @@ void report_completions(GString *page, const json_t *result)
 	json_array_foreach(json_object_get(result, "jobs"), i, job)
 		if (times->n_lines < MAX_LINES && json_object_get(job, "fct_ns") &&
 		    !json_object_get(job, "lost_bytes"))
-			add_job(times, slowdowns, json_object_get(result, "flows"), json_text(job, "name"));
+			add_job(times, slowdowns, json_object_get(result, "flows"),
+				json_text(job, "name"));
 	html(page, "<h2>Completion times</h2>\n");
 	plots_draw(plots, page);
 }

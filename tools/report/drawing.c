@@ -6,6 +6,7 @@
 
 #define QUIET_COLOUR	"#afb8c1"
 #define FINDING_FILL	"#ffd7d5"
+#define ORIGIN_STYLE	" class=origin penwidth=3 color=\"" ORIGIN_COLOUR "\""
 #define LABEL_LETTERS	32
 /* Tiers beyond these are those of a chain, which is better left to Graphviz. */
 #define RANKED_TIERS	8
@@ -36,27 +37,32 @@ static void append_name(GString *dot, const char *name)
 static void append_box(GString *dot, const struct scenario *scenario, const struct box *box, u32 id)
 {
 	const struct node *node = &scenario->nodes[box->node];
+	const char *fill = node->is_switch ? "#e4e8ec" : "white";
 
 	g_string_append_printf(dot, "n%u [label=\"", id);
 	if (box->count > 1)
-		g_string_append_printf(dot, "%u %s", box->count, node->is_switch ? "switches" : "hosts");
+		g_string_append_printf(dot, "%u %s", box->count,
+				       node->is_switch ? "switches" : "hosts");
 	else
 		append_name(dot, node->name);
 	g_string_append_printf(dot, "\" style=\"filled%s%s\" fillcolor=\"%s\"%s]\n",
 			       node->is_switch ? "" : ",rounded", box->count > 1 ? ",dashed" : "",
-			       box->has_finding ? FINDING_FILL : node->is_switch ? "#e4e8ec" : "white",
-			       box->is_origin ? " class=origin penwidth=3 color=\"" ORIGIN_COLOUR "\"" : "");
+			       box->has_finding ? FINDING_FILL : fill,
+			       box->is_origin ? ORIGIN_STYLE : "");
 }
 
-static void append_tooltip(GString *dot, const struct scenario *scenario, const struct bundle *bundle)
+static void append_tooltip(GString *dot, const struct scenario *scenario,
+			   const struct bundle *bundle)
 {
 	g_autoptr(GString) tip = g_string_new(NULL);
 
 	if (bundle->links > 1)
 		g_string_printf(tip, "%u links, such as ", bundle->links);
-	g_string_append_printf(tip, "%s:%s to %s:%s; paused %.1f%% going, %.1f%% coming; %llu drops",
-			       PLACE(scenario, bundle->port), PLACE(scenario, port_peer(bundle->port)),
-			       100 * bundle->paused[0], 100 * bundle->paused[1], bundle->drops);
+	g_string_append_printf(tip,
+			       "%s:%s to %s:%s; paused %.1f%% going, %.1f%% coming; %llu drops",
+			       PLACE(scenario, bundle->port),
+			       PLACE(scenario, port_peer(bundle->port)), 100 * bundle->paused[0],
+			       100 * bundle->paused[1], bundle->drops);
 	/* Graphviz would leave an entity in a tooltip as it is, and expand some backslashes. */
 	g_string_append(dot, " tooltip=\"");
 	append_text(dot, g_strdelimit(tip->str, "&\\", '?'));
@@ -64,7 +70,8 @@ static void append_tooltip(GString *dot, const struct scenario *scenario, const 
 }
 
 /* An arrow points the way that the pause went: at the sender. */
-static void append_bundle(GString *dot, const struct scenario *scenario, const struct bundle *bundle)
+static void append_bundle(GString *dot, const struct scenario *scenario,
+			  const struct bundle *bundle)
 {
 	static const char *const directions[] = { "none", "back", "forward", "both" };
 	double paused = MAX(bundle->paused[0], bundle->paused[1]);
@@ -72,7 +79,8 @@ static void append_bundle(GString *dot, const struct scenario *scenario, const s
 	g_string_append_printf(dot, "n%u -> n%u [dir=%s", bundle->ends[0], bundle->ends[1],
 			       directions[(bundle->paused[0] > 0) + 2 * (bundle->paused[1] > 0)]);
 	if (paused > 0)
-		g_string_append_printf(dot, " class=paused color=\"" PAUSED_COLOUR "\" penwidth=%.1f",
+		g_string_append_printf(dot,
+				       " class=paused color=\"" PAUSED_COLOUR "\" penwidth=%.1f",
 				       1.2 + 3 * paused);
 	if (bundle->drops)
 		g_string_append_printf(dot, " label=\" %llu drops\"%s", bundle->drops,
@@ -106,7 +114,8 @@ static void append_key(GString *page, bool is_folded)
 	     is_folded ? " A dashed box holds several nodes, and shows the worst of them." : "");
 }
 
-void report_fabric(GString *page, const struct snapshot *snapshot, const struct diagnosis *diagnosis)
+void report_fabric(GString *page, const struct snapshot *snapshot,
+		   const struct diagnosis *diagnosis)
 {
 	static const char *const graphviz[] = { "dot", "-Tsvg", NULL };
 	const struct scenario *scenario = snapshot->scenario;

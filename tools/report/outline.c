@@ -24,6 +24,16 @@ struct survey {
 	bool *kept;
 };
 
+static const struct pause_edge *pause_at(const struct diagnosis *diagnosis, guint index)
+{
+	return &g_array_index(diagnosis->pauses, struct pause_edge, index);
+}
+
+static u32 place_of(const GPtrArray *findings, guint index)
+{
+	return ((const struct finding *)findings->pdata[index])->port;
+}
+
 static u64 lost_at(const struct port_state *port)
 {
 	u64 drops = port->device_drops + port->stats[TCA_LOSSLESS_STATS_FEC_UNCORRECTED];
@@ -47,7 +57,7 @@ static void find_trouble(struct survey *survey, const struct diagnosis *diagnosi
 	const GPtrArray *findings = diagnosis->findings->list;
 
 	for (guint i = 0; i < diagnosis->pauses->len; i++) {
-		const struct pause_edge *edge = &g_array_index(diagnosis->pauses, struct pause_edge, i);
+		const struct pause_edge *edge = pause_at(diagnosis, i);
 
 		survey->paused[edge->port] = MAX(survey->paused[edge->port], edge->share);
 		blame(survey, edge->port, edge->share);
@@ -57,8 +67,7 @@ static void find_trouble(struct survey *survey, const struct diagnosis *diagnosi
 		if (lost_at(&survey->snapshot->ports[port]) || !survey->snapshot->ports[port].up)
 			blame(survey, port, DROPS_WEIGHT);
 	for (guint i = 0; i < findings->len; i++)
-		blame(survey, ((struct finding *)findings->pdata[i])->port,
-		      FINDING_WEIGHT + 1.0 / (i + 1));
+		blame(survey, place_of(findings, i), FINDING_WEIGHT + 1.0 / (i + 1));
 }
 
 static int most_troubled_first(const void *a, const void *b, void *data)
@@ -73,13 +82,15 @@ static void choose_kept(struct survey *survey)
 {
 	const struct scenario *s = survey->scenario;
 	bool whole = s->n_nodes <= WHOLE_NODES && s->n_links <= WHOLE_LINKS;
-	bool all_switches = s->n_switches <= WHOLE_SWITCHES && s->n_links <= WHOLE_LINKS + s->n_hosts;
+	bool all_switches = s->n_switches <= WHOLE_SWITCHES &&
+			    s->n_links <= WHOLE_LINKS + s->n_hosts;
 	g_autofree u32 *order = g_new(u32, s->n_nodes), *in_tier = g_new0(u32, s->n_nodes + 1);
 	u32 kept = 0;
 
 	for (u32 i = 0; i < s->n_nodes; i++)
 		order[i] = i;
-	g_qsort_with_data(order, (int)s->n_nodes, sizeof(*order), most_troubled_first, survey->trouble);
+	g_qsort_with_data(order, (int)s->n_nodes, sizeof(*order), most_troubled_first,
+			  survey->trouble);
 	for (u32 i = 0; i < s->n_nodes; i++) {
 		const struct node *node = &s->nodes[order[i]];
 
@@ -118,7 +129,8 @@ static u32 find_or_add(GHashTable *positions, size_t key, GArray *array, const v
 
 static struct box *box_at(const struct survey *survey, GArray *boxes, u32 port)
 {
-	return &g_array_index(boxes, struct box, survey->box_of[survey->scenario->ports[port].node]);
+	return &g_array_index(boxes, struct box,
+			      survey->box_of[survey->scenario->ports[port].node]);
 }
 
 static void make_boxes(struct survey *survey, const struct diagnosis *diagnosis, GArray *boxes)
@@ -132,10 +144,9 @@ static void make_boxes(struct survey *survey, const struct diagnosis *diagnosis,
 		g_array_index(boxes, struct box, survey->box_of[node]).count++;
 	}
 	for (guint i = 0; i < diagnosis->pauses->len; i++)
-		box_at(survey, boxes,
-		       g_array_index(diagnosis->pauses, struct pause_edge, i).origin)->is_origin = true;
+		box_at(survey, boxes, pause_at(diagnosis, i)->origin)->is_origin = true;
 	for (guint i = 0; i < findings->len; i++)
-		box_at(survey, boxes, ((struct finding *)findings->pdata[i])->port)->has_finding = true;
+		box_at(survey, boxes, place_of(findings, i))->has_finding = true;
 }
 
 /* Of two in one tier, the one whose box comes first. */
@@ -153,7 +164,8 @@ static void add_link(const struct survey *survey, struct bundle *bundle, u32 upp
 {
 	const double *paused = survey->paused;
 
-	if (MAX(paused[upper], paused[port_peer(upper)]) > MAX(bundle->paused[0], bundle->paused[1]))
+	if (MAX(paused[upper], paused[port_peer(upper)]) >
+	    MAX(bundle->paused[0], bundle->paused[1]))
 		bundle->port = upper;
 	bundle->links++;
 	bundle->down += !survey->snapshot->ports[upper].up;
@@ -175,8 +187,8 @@ static void make_bundles(const struct survey *survey, GArray *bundles)
 				  survey->box_of[ports[port_peer(upper)].node] },
 			.port = upper,
 		};
-		u32 at = find_or_add(positions, (size_t)fresh.ends[0] << 32 | fresh.ends[1], bundles,
-				     &fresh);
+		u32 at = find_or_add(positions, (size_t)fresh.ends[0] << 32 | fresh.ends[1],
+				     bundles, &fresh);
 
 		add_link(survey, &g_array_index(bundles, struct bundle, at), upper);
 	}
@@ -185,7 +197,8 @@ static void make_bundles(const struct survey *survey, GArray *bundles)
 struct outline *outline_new(const struct snapshot *snapshot, const struct diagnosis *diagnosis)
 {
 	const struct scenario *s = snapshot->scenario;
-	g_autofree double *paused = g_new0(double, s->n_ports), *trouble = g_new0(double, s->n_nodes);
+	g_autofree double *paused = g_new0(double, s->n_ports);
+	g_autofree double *trouble = g_new0(double, s->n_nodes);
 	g_autofree u32 *box_of = g_new0(u32, s->n_nodes);
 	g_autofree bool *kept = g_new0(bool, s->n_nodes);
 	struct survey survey = { s, snapshot, paused, trouble, box_of, kept };

@@ -80,9 +80,10 @@ char **draw_with(const char *const *command, const GString *script, GString *pag
 	const char *start, *end = out;
 
 	if (!out) {
-		fprintf(stderr, "rocelab: note: the report lacks what %s would draw: %s\n", command[0],
-			error->message);
-		html(page, "<p class=bad>%s could not draw this: %s</p>\n", command[0], error->message);
+		fprintf(stderr, "rocelab: note: the report lacks what %s would draw: %s\n",
+			command[0], error->message);
+		html(page, "<p class=bad>%s could not draw this: %s</p>\n", command[0],
+		     error->message);
 		return NULL;
 	}
 	for (;;) {

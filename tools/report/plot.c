@@ -86,7 +86,8 @@ static void script_axes(GString *script, const struct plot *plot)
 
 static void script_plot(GString *script, const struct plot *plot)
 {
-	g_string_append(script, "reset\nunset key\nset border 3 lc rgb '#57606a'\nset tics nomirror\n"
+	g_string_append(script,
+			"reset\nunset key\nset border 3 lc rgb '#57606a'\nset tics nomirror\n"
 			"set grid lt 1 lc rgb '#e4e8ec'\nset lmargin 12\nset rmargin 4\n");
 	script_axes(script, plot);
 	for (guint i = 0; plot->marks && i < plot->marks->len; i++)
@@ -97,7 +98,8 @@ static void script_plot(GString *script, const struct plot *plot)
 	/* Backwards, so that the first line is on top. */
 	for (guint i = plot->n_lines; i--;)
 		g_string_append_printf(script, "%s '-' with lines lw 1.5 lc rgb '%s'%s",
-				       i + 1 == plot->n_lines ? "plot" : "", colours[i], i ? "," : "\n");
+				       i + 1 == plot->n_lines ? "plot" : "", colours[i],
+				       i ? "," : "\n");
 	for (guint i = plot->n_lines; i--;) {
 		const GArray *points = plot->lines[i].points;
 

@@ -13,7 +13,8 @@
 void report_summary(GString *page, const json_t *result);
 void report_verdicts(GString *page, const json_t *result);
 void report_findings(GString *page, const struct findings *findings);
-void report_fabric(GString *page, const struct snapshot *snapshot, const struct diagnosis *diagnosis);
+void report_fabric(GString *page, const struct snapshot *snapshot,
+		   const struct diagnosis *diagnosis);
 bool report_timeline(GString *page, const char *telemetry, const json_t *result, GError **error);
 void report_completions(GString *page, const json_t *result);
 void report_jobs(GString *page, const json_t *result);

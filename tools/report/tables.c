@@ -50,13 +50,16 @@ void report_summary(GString *page, const json_t *result)
 
 	html(page, "<h1>%s</h1>\n<p>%s</p>\n", json_text(result, "scenario"),
 	     json_text(result, "description"));
-	html(page, "<p class=aside>Hosts: %.0f. Switches: %.0f. Flows: %.0f, over %s. "
+	html(page,
+	     "<p class=aside>Hosts: %.0f. Switches: %.0f. Flows: %.0f, over %s. "
 	     "Engine: %s. Seed: %.0f.</p>\n<div class=tiles id=summary>\n",
 	     json_figure(fabric, "hosts"), json_figure(fabric, "switches"),
-	     json_figure(summary, "flow_count"), figure_time(json_figure(summary, "duration_ns")).text,
-	     json_text(result, "engine"), json_figure(result, "seed"));
+	     json_figure(summary, "flow_count"),
+	     figure_time(json_figure(summary, "duration_ns")).text, json_text(result, "engine"),
+	     json_figure(result, "seed"));
 	for (size_t i = 0; i < G_N_ELEMENTS(tiles); i++)
-		html(page, "<div><b>%s</b>%s</div>\n", cell(summary, &tiles[i]).text, tiles[i].title);
+		html(page, "<div><b>%s</b>%s</div>\n", cell(summary, &tiles[i]).text,
+		     tiles[i].title);
 	html(page, "</div>\n");
 	append_messages(page, json_object_get(result, "failures"), "bad");
 	append_messages(page, json_object_get(result, "notes"), "aside");
@@ -97,11 +100,11 @@ static void append_stages(GString *page, const json_t *stages)
 	     "<th>Goodput<th>Drops<th>Pauses<th class=left>Criteria\n");
 	json_array_foreach(stages, i, stage) {
 		const char *status = json_text(stage, "status");
+		const char *otherwise = strcmp(status, "skipped") == 0 ? "aside" : "bad";
 
 		html(page, "<tr><td>%s<td>%s<td class=\"left %s\">%s", json_text(stage, "name"),
 		     figure_time(json_figure(stage, "start_ns")).text,
-		     !strcmp(status, "accepted") ? "good" : !strcmp(status, "skipped") ? "aside" : "bad",
-		     status);
+		     strcmp(status, "accepted") == 0 ? "good" : otherwise, status);
 		append_stage_figures(page, stage);
 		if (json_object_get(stage, "after_rollback")) {
 			html(page, "<tr><td colspan=3 class=aside>after the rollback");
@@ -139,7 +142,8 @@ static void append_finding(GString *page, const struct scenario *scenario,
 		html(page, " and %u more", victims->len - LISTED_VICTIMS);
 	html(page, "<pre>");
 	for (guint i = 0; fixes[i]; i++)
-		html(page, "%s\n", i < LISTED_FIXES ? fixes[i] : "# rocelab why --json lists the rest");
+		html(page, "%s\n",
+		     i < LISTED_FIXES ? fixes[i] : "# rocelab why --json lists the rest");
 	html(page, "</pre>\n");
 }
 

@@ -43,7 +43,8 @@ static double position(const struct timeline *t, u64 time)
 }
 
 /* Shares a count among the slots that its record covers, as a rate. */
-static void spread(const struct timeline *t, double *slots, const struct record *record, double count)
+static void spread(const struct timeline *t, double *slots, const struct record *record,
+		   double count)
 {
 	double start = position(t, record->time - record->span), end = position(t, record->time);
 	double per_second = count * 1e9 * SLOTS / (t->to - t->from);
@@ -71,7 +72,8 @@ static void fill(const struct timeline *t, double *slots, const struct series *s
 	bool is_depth = series->type == RECORD_QUEUE && field == QUEUE_DEPTH;
 
 	for (guint i = 0; i < history->len; i++) {
-		const struct record *record = &records[i], *next = i + 1 < history->len ? record + 1 : NULL;
+		const struct record *record = &records[i];
+		const struct record *next = i + 1 < history->len ? record + 1 : NULL;
 		u64 start = record->time - record->span, value = record->values[field];
 		u64 peak = record->values[QUEUE_PEAK];
 
@@ -167,8 +169,11 @@ static void add_chart(const struct timeline *t, const struct chart *chart)
 static void add_events(const struct timeline *t)
 {
 	static const char *const names[] = {
-		[FABRIC_DROPS] = "drops", [FABRIC_XOFF] = "XOFF frames", [FABRIC_MARKED] = "ECN marks",
-		[FABRIC_CNPS] = "CNPs", [FABRIC_RETRANSMITS] = "retransmits",
+		[FABRIC_DROPS] = "drops",
+		[FABRIC_XOFF] = "XOFF frames",
+		[FABRIC_MARKED] = "ECN marks",
+		[FABRIC_CNPS] = "CNPs",
+		[FABRIC_RETRANSMITS] = "retransmits",
 	};
 	const struct series *fabric = t->ledger->series[RECORD_FABRIC]->pdata[0];
 	struct plot *plot = add_plot(t, "plot-events", "Events in the whole fabric", "/s");
@@ -201,12 +206,14 @@ static void find_times(struct timeline *t, const json_t *result)
 
 bool report_timeline(GString *page, const char *telemetry, const json_t *result, GError **error)
 {
-	g_autoptr(GPtrArray) histories = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	g_autoptr(GPtrArray) histories = g_ptr_array_new_full(0, (GDestroyNotify)g_array_unref);
 	g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(double));
 	g_autoptr(GPtrArray) plots = plots_new();
 
 	AUTO_FREE(ledger) ledger = ledger_new(telemetry);
-	struct timeline t = { .ledger = ledger, .histories = histories, .plots = plots, .marks = marks };
+	struct timeline t = {
+		.ledger = ledger, .histories = histories, .plots = plots, .marks = marks
+	};
 
 	if (!ledger_read(ledger, remember, &t, error))
 		return false;

@@ -148,8 +148,8 @@ static json_t *obtain_result(const struct scenario *scenario, const struct run_o
 	if (!engine_is_host(engine))
 		return run_in_guest(scenario, options, engine, directory, status, error);
 	progress_enable(shows_progress(options));
-	return experiment_run(scenario, options->out ? directory : NULL, &options->observer->request,
-			      false, error);
+	return experiment_run(scenario, options->out ? directory : NULL,
+			      &options->observer->request, false, error);
 }
 
 static double cpu_seconds(const struct rusage *usage)

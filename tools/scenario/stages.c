@@ -28,8 +28,7 @@ static void check_changes(const struct doc *changes, GError **error)
 
 		if (doc_expect(change, DOC_MAP, error) && doc_get(change, "at"))
 			doc_fail(error, change,
-				 "a stage's changes are made as it starts: give \"at\" to the "
-				 "stage");
+				 "a stage's changes are made as it starts, and take no \"at\"");
 	}
 }
 

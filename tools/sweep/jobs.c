@@ -66,7 +66,8 @@ static char **command_of(const struct batch *batch, u32 job)
 	g_strv_builder_add_many(words, batch->program, "run", batch->scenario, "--json",
 				"--engine", batch->plan->engine, "--set", seed, NULL);
 	json_object_foreach(settings, key, value) {
-		g_autofree char *set = g_strconcat("--set=", key, "=", json_string_value(value), NULL);
+		g_autofree char *set = g_strconcat("--set=", key, "=", json_string_value(value),
+						   NULL);
 
 		g_strv_builder_add(words, set);
 	}
@@ -84,8 +85,8 @@ static void run_job(void *number, void *data)
 	int status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
 	json_t *result;
 
-	g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, end_with_parent, NULL, &out, &err, &status,
-		     &error);
+	g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, end_with_parent, NULL, &out, &err,
+		     &status, &error);
 	result = out ? json_loads(out, 0, NULL) : NULL;
 	json_object_del(result, "flows");
 	message = g_strstrip(g_utf8_make_valid(error ? error->message : err, -1));
@@ -176,12 +177,15 @@ static void emit_slurm(const struct plan *plan, const char *command)
 bool jobs_emit(const struct plan *plan, const char *directory, json_t *const *outcomes,
 	       const char *format, GError **error)
 {
-	g_autofree char *program = cli_own_file("rocelab"), *quoted_program = g_shell_quote(program);
-	g_autofree char *path = g_canonicalize_filename(directory, NULL), *quoted = g_shell_quote(path);
+	g_autofree char *program = cli_own_file("rocelab");
+	g_autofree char *quoted_program = g_shell_quote(program);
+	g_autofree char *path = g_canonicalize_filename(directory, NULL);
+	g_autofree char *quoted = g_shell_quote(path);
 	g_autofree char *command = g_strdup_printf("%s sweep %s --job", quoted_program, quoted);
 
 	if (strchr(command, '\n'))
-		return fail_at(error, NULL, 0, "a job is one line, so its paths cannot hold a line break");
+		return fail_at(error, NULL, 0,
+			       "a job is one line, so its paths cannot hold a line break");
 	if (!strcmp(format, "slurm"))
 		emit_slurm(plan, command);
 	else

@@ -58,9 +58,12 @@ static json_t *seeds_json(const char *text, u32 own, GError **error)
 	bool is_range = g_strv_length(ends) == 2;
 	guint64 first = own, last = 0;
 
-	if (!ends[0] || (is_range && !g_ascii_string_to_unsigned(ends[0], 10, 0, U32_MAX, &first, NULL)) ||
-	    !g_ascii_string_to_unsigned(ends[is_range], 10, is_range ? first : 1, U32_MAX, &last, NULL))
-		fail_at(error, NULL, 0, "--seeds takes a count or FIRST-LAST, and not \"%s\"", text);
+	if (!ends[0] ||
+	    (is_range && !g_ascii_string_to_unsigned(ends[0], 10, 0, U32_MAX, &first, NULL)) ||
+	    !g_ascii_string_to_unsigned(ends[is_range], 10, is_range ? first : 1, U32_MAX, &last,
+					NULL))
+		fail_at(error, NULL, 0, "--seeds takes a count or FIRST-LAST, and not \"%s\"",
+			text);
 	return json_pack("{sI sI}", "first", (json_int_t)first,
 			 "count", (json_int_t)(is_range ? last - first + 1 : last));
 }
@@ -85,9 +88,10 @@ static struct plan *plan_of(json_t *stored, const char *file, GError **error)
 	char *text;
 
 	plan->stored = stored;
-	if (json_unpack(stored, "{sI ss ss so s{sI sI}}", "version", &version, "scenario", &plan->yaml,
-			"engine", &plan->engine, "vary", &plan->axes,
-			"seeds", "first", &first, "count", &count) || version != SWEEP_VERSION)
+	if (json_unpack(stored, "{sI ss ss so s{sI sI}}", "version", &version,
+			"scenario", &plan->yaml, "engine", &plan->engine, "vary", &plan->axes,
+			"seeds", "first", &first, "count", &count) ||
+	    version != SWEEP_VERSION)
 		fail_at(error, file, 0, "this is not a sweep of version %d", SWEEP_VERSION);
 	for (size_t i = 0; i < json_array_size(plan->axes); i++) {
 		const json_t *axis = json_array_get(plan->axes, i);
@@ -116,16 +120,15 @@ static struct plan *plan_of(json_t *stored, const char *file, GError **error)
 
 json_t *plan_point(const struct plan *plan, u32 point)
 {
-	json_t *settings = json_object(), *axis;
+	json_t *settings = json_object(), *axis, *value;
 	size_t stride = plan->n_points, i;
 
 	json_array_foreach(plan->axes, i, axis) {
 		const json_t *values = json_object_get(axis, "values");
 
 		stride /= json_array_size(values);
-		json_object_set_new(settings, json_text(axis, "key"),
-				    json_copy(json_array_get(values,
-							     point / stride % json_array_size(values))));
+		value = json_array_get(values, point / stride % json_array_size(values));
+		json_object_set_new(settings, json_text(axis, "key"), json_copy(value));
 	}
 	return settings;
 }
@@ -194,11 +197,13 @@ static bool is_free_for(const struct plan *plan, const char *directory, GError *
 {
 	g_autofree char *path = g_build_filename(directory, PLAN_FILE, NULL);
 	g_autofree char *run = g_build_filename(directory, RESULT_FILE, NULL);
+	bool has_plan = g_file_test(path, G_FILE_TEST_EXISTS);
 
-	AUTO_FREE(plan) old = g_file_test(path, G_FILE_TEST_EXISTS) ? plan_read(directory, error) : NULL;
+	AUTO_FREE(plan) old = has_plan ? plan_read(directory, error) : NULL;
 
 	if ((old && strcmp(old->id, plan->id)) || g_file_test(run, G_FILE_TEST_EXISTS))
-		fail_at(error, directory, 0, "this holds another sweep or run; name another directory");
+		fail_at(error, directory, 0,
+			"this holds another sweep or run; name another directory");
 	return !*error;
 }
 

@@ -18,7 +18,8 @@ static struct assertion *probe_for(const char *figure, GError **error)
 	struct assertion *probe = assertion_parse(text, &unused);
 
 	if (!probe)
-		fail_at(error, NULL, 0, "\"%s\" is not the name of a figure, such as fct_ns.p99", figure);
+		fail_at(error, NULL, 0, "\"%s\" is not the name of a figure, such as fct_ns.p99",
+			figure);
 	return probe;
 }
 
@@ -93,14 +94,17 @@ static int best_first(const void *a, const void *b, void *data)
 	if (!ahead)
 		ahead = !!json_object_get(left, "mean") - !!json_object_get(right, "mean");
 	if (!ahead)
-		ahead = (json_figure(left, "mean") - json_figure(right, "mean")) * (goal->lowest ? -1 : 1);
+		ahead = (json_figure(left, "mean") - json_figure(right, "mean")) *
+			(goal->lowest ? -1 : 1);
 	return (ahead < 0) - (ahead > 0);
 }
 
 json_t *ranking_new(const struct plan *plan, json_t *const *outcomes, const struct goal *goal,
 		    GError **error)
 {
-	struct judge judge = { .plan = plan, .outcomes = outcomes, .probe = probe_for(goal->figure, error) };
+	struct judge judge = {
+		.plan = plan, .outcomes = outcomes, .probe = probe_for(goal->figure, error),
+	};
 	g_autoptr(GPtrArray) points = g_ptr_array_new();
 	json_auto_t *ranked = json_array();
 	u32 missing = 0;
@@ -119,10 +123,11 @@ json_t *ranking_new(const struct plan *plan, json_t *const *outcomes, const stru
 		fail_at(error, NULL, 0, "cannot rank: %s", judge.absence->message);
 	g_clear_error(&judge.absence);
 	assertion_free(judge.probe);
-	return *error ? NULL :
-	       json_pack("{si ss si si sO}", "version", SWEEP_VERSION,
-			 goal->lowest ? "minimize" : "maximize", goal->figure, "seeds", plan->n_seeds,
-			 "missing", missing, "points", ranked);
+	if (*error)
+		return NULL;
+	return json_pack("{si ss si si sO}", "version", SWEEP_VERSION,
+			 goal->lowest ? "minimize" : "maximize", goal->figure,
+			 "seeds", plan->n_seeds, "missing", missing, "points", ranked);
 }
 
 int ranking_status(const json_t *ranking)
@@ -131,7 +136,8 @@ int ranking_status(const json_t *ranking)
 
 	if (json_figure(ranking, "missing"))
 		return EXIT_CANNOT_RUN;
-	return json_figure(best, "passed") == json_figure(ranking, "seeds") ? EXIT_FINE : EXIT_FINDINGS;
+	return json_figure(best, "passed") == json_figure(ranking, "seeds") ? EXIT_FINE :
+									      EXIT_FINDINGS;
 }
 
 static char *figure_cell(const char *name, const json_t *value)
@@ -183,7 +189,7 @@ void ranking_print(const json_t *ranking, FILE *out)
 {
 	const char *figure = json_text(ranking, json_object_get(ranking, "minimize") ? "minimize" :
 										       "maximize");
-	g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GPtrArray) rows = g_ptr_array_new_full(0, (GDestroyNotify)g_ptr_array_unref);
 	const json_t *points = json_object_get(ranking, "points"), *point;
 	size_t i;
 

@@ -74,10 +74,11 @@ static int run_one(struct sweep *sweep, const char *directory, GError **error)
 	if (!adopt(sweep, plan_read(directory, error)))
 		return EXIT_BAD_INPUT;
 	if (job >= sweep->plan->n_jobs)
-		return fail_at(error, directory, 0, "the jobs go from 0 to %u", sweep->plan->n_jobs - 1);
-	if (!job_read(sweep->plan, directory, job, &sweep->outcomes[job], error) ||
-	    !jobs_run(sweep->plan, directory, sweep->outcomes, job, job + 1, 1, error) ||
-	    json_object_get(sweep->outcomes[job], "result"))
+		fail_at(error, directory, 0, "the jobs go from 0 to %u", sweep->plan->n_jobs - 1);
+	if (*error || !job_read(sweep->plan, directory, job, &sweep->outcomes[job], error) ||
+	    !jobs_run(sweep->plan, directory, sweep->outcomes, job, job + 1, 1, error))
+		return EXIT_BAD_INPUT;
+	if (json_object_get(sweep->outcomes[job], "result"))
 		return EXIT_FINE;
 	fprintf(stderr, "%s\n", json_text(sweep->outcomes[job], "error"));
 	return EXIT_CANNOT_RUN;
@@ -91,7 +92,8 @@ static int merge(struct sweep *sweep, char **directories, GError **error)
 		AUTO_FREE(plan) plan = plan_read(*directory, error);
 
 		if (plan && strcmp(plan->id, sweep->plan->id))
-			fail_at(error, *directory, 0, "this is not the same sweep as %s", directories[0]);
+			fail_at(error, *directory, 0, "this is not the same sweep as %s",
+				directories[0]);
 		else if (plan)
 			jobs_read(plan, *directory, sweep->outcomes, error);
 	}
@@ -103,8 +105,9 @@ static int start(struct sweep *sweep, GError **error)
 	const char *out = sweep->out;
 	struct plan *plan = plan_new(&sweep->request, error);
 
-	if (!adopt(sweep, plan) ||
-	    (out && !(plan_store(plan, out, error) && jobs_read(plan, out, sweep->outcomes, error))))
+	if (!adopt(sweep, plan))
+		return EXIT_BAD_INPUT;
+	if (out && !(plan_store(plan, out, error) && jobs_read(plan, out, sweep->outcomes, error)))
 		return EXIT_BAD_INPUT;
 	if (sweep->emit)
 		return jobs_emit(plan, out, sweep->outcomes, sweep->emit, error) ? EXIT_FINE :
@@ -129,18 +132,23 @@ static bool makes_plan(const struct sweep *sweep)
 
 static bool check(const struct sweep *sweep, int operands, GError **error)
 {
-	bool one_job = sweep->job != NOT_GIVEN, ranks = sweep->maximize || sweep->minimize || sweep->json;
+	bool one_job = sweep->job != NOT_GIVEN;
+	bool ranks = sweep->maximize || sweep->minimize || sweep->json;
 
-	if ((sweep->merge || one_job) && (makes_plan(sweep) || !operands || (sweep->merge && one_job)))
-		fail_at(error, NULL, 0, "--merge and --job each take a sweep's directory, and no settings");
+	if ((sweep->merge || one_job) &&
+	    (makes_plan(sweep) || !operands || (sweep->merge && one_job)))
+		fail_at(error, NULL, 0,
+			"--merge and --job each take a sweep's directory, and no settings");
 	if (operands > 1 && !sweep->merge)
 		fail_at(error, NULL, 0, "sweep takes one scenario");
 	if (sweep->maximize && sweep->minimize)
 		fail_at(error, NULL, 0, "give either --maximize or --minimize");
 	if (ranks && (one_job || sweep->emit))
-		fail_at(error, NULL, 0, "nothing is ranked yet: give --maximize, --minimize or --json to --merge");
+		fail_at(error, NULL, 0,
+			"nothing is ranked yet: give --maximize, --minimize or --json to --merge");
 	if (sweep->at_once != NOT_GIVEN && (sweep->at_once < 1 || sweep->emit))
-		fail_at(error, NULL, 0, "--jobs takes a number above 0, and does not go with --emit");
+		fail_at(error, NULL, 0,
+			"--jobs takes a number above 0, and does not go with --emit");
 	if (sweep->emit && jobs_check_format(sweep->emit, error) && !sweep->out)
 		fail_at(error, NULL, 0, "--emit needs --out, for the plan and the results");
 	return goal_check(&sweep->goal, error);
@@ -164,7 +172,8 @@ static void clear(struct sweep *sweep)
 
 static int dispatch(struct sweep *sweep, int argc, char **argv, GError **error)
 {
-	sweep->goal = (struct goal){ sweep->minimize ?: sweep->maximize ?: "goodput_bps", sweep->minimize };
+	sweep->goal.figure = sweep->minimize ?: sweep->maximize ?: "goodput_bps";
+	sweep->goal.lowest = sweep->minimize;
 	if (!check(sweep, argc - 1, error))
 		return EXIT_BAD_INPUT;
 	if (sweep->merge)
@@ -198,8 +207,10 @@ static int sweep_main(int argc, char **argv)
 		  "Keep the results, and go on from those that are there", "DIR" },
 		{ "emit", 0, 0, G_OPTION_ARG_STRING, &sweep.emit,
 		  "Run nothing, and print jobs for other machines", "parallel|slurm" },
-		{ "job", 0, 0, G_OPTION_ARG_INT, &sweep.job, "Run one job of the sweep in DIR", "N" },
-		{ "merge", 0, 0, G_OPTION_ARG_NONE, &sweep.merge, "Rank the results in each DIR", NULL },
+		{ "job", 0, 0, G_OPTION_ARG_INT, &sweep.job, "Run one job of the sweep in DIR",
+		  "N" },
+		{ "merge", 0, 0, G_OPTION_ARG_NONE, &sweep.merge, "Rank the results in each DIR",
+		  NULL },
 		{}
 	};
 	g_autoptr(GError) error = NULL;

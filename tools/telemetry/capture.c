@@ -50,8 +50,9 @@ u32 capture_find_port(const struct scenario *scenario, const char *link, GError 
 		return node->ports[0];
 	port = name ? scenario_find_port(scenario, index, name) : NO_INDEX;
 	if (port == NO_INDEX)
-		fail_at(error, NULL, 0, "cannot capture on \"%s\": name one of its ports, such as %s:%s",
-			link, node->name, scenario->ports[node->ports[0]].name);
+		fail_at(error, NULL, 0,
+			"cannot capture on \"%s\": name one of its ports, such as %s:%s", link,
+			node->name, scenario->ports[node->ports[0]].name);
 	return port;
 }
 
@@ -131,7 +132,8 @@ static void on_timer(void *data)
 	else if (capture->frames == before)
 		loop_watch(capture->loop, capture->socket, on_frame, capture);
 	else
-		loop_at(capture->loop, loop_now(capture->loop) + capture->drain_ns, on_timer, capture);
+		loop_at(capture->loop, loop_now(capture->loop) + capture->drain_ns, on_timer,
+			capture);
 }
 
 static void on_frame(void *data)

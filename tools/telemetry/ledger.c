@@ -48,10 +48,11 @@ static void take_start(struct ledger *ledger, const json_t *record, GError **err
 	if (ledger->scenario)
 		ledger_fail(ledger, error, "a second stream starts here");
 	else if (version < 1 || version > TELEMETRY_VERSION)
-		ledger_fail(ledger, error, "this is version %lld, and rocelab reads up to %d", version,
-			    TELEMETRY_VERSION);
+		ledger_fail(ledger, error, "this is version %lld, and rocelab reads up to %d",
+			    version, TELEMETRY_VERSION);
 	else
-		ledger->scenario = printable(json_string_value(json_object_get(record, "scenario")));
+		ledger->scenario =
+			printable(json_string_value(json_object_get(record, "scenario")));
 }
 
 /* The type and each label, on lines of their own. */

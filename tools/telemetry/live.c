@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "rocelab capture" and "rocelab sample", which read the fabric that is up from inside its kernel. */
+/* "rocelab capture" and "rocelab sample", which work inside the live fabric's kernel. */
 
 #include <unistd.h>
 

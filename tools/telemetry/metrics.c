@@ -31,7 +31,8 @@ static void append_labels(GString *out, const struct series *series)
 static void append_value(GString *out, u64 value, bool is_ns)
 {
 	if (is_ns)
-		g_string_append_printf(out, " %llu.%09llu\n", value / 1000000000, value % 1000000000);
+		g_string_append_printf(out, " %llu.%09llu\n", value / 1000000000,
+				       value % 1000000000);
 	else
 		g_string_append_printf(out, " %llu\n", value);
 }
@@ -104,10 +105,11 @@ static struct addrinfo *resolve(const char *address, GError **error)
 
 	g_strstrip(g_strdelimit(host, "[]", ' '));
 	if (g_ascii_string_to_unsigned(port, 10, 0, G_MAXUINT16, NULL, NULL) &&
-	    !getaddrinfo(*host && strcmp(host, "localhost") ? host : LOOPBACK, port, &hints, &found))
+	    !getaddrinfo(*host && strcmp(host, "localhost") ? host : LOOPBACK, port, &hints,
+			 &found))
 		return found;
-	fail_at(error, NULL, 0, "--prometheus takes a port, or a numeric ADDRESS:PORT, and not \"%s\"",
-		address);
+	fail_at(error, NULL, 0,
+		"--prometheus takes a port, or a numeric ADDRESS:PORT, and not \"%s\"", address);
 	return NULL;
 }
 

@@ -42,7 +42,6 @@ static void take_line(struct session *session, const char *line, size_t length)
 {
 	const struct series *series = ledger_add(session->ledger, line, length, session->error);
 
-	/* What comes from a file is shown once, at its end. */
 	if (series && series->type == RECORD_FABRIC &&
 	    g_get_monotonic_time() >= session->drawn_at + REDRAW_US)
 		draw(session);
@@ -73,7 +72,8 @@ static void take(struct session *session, const char *bytes, size_t length)
 {
 	const struct monitor *monitor = session->monitor;
 
-	if (monitor->copy && (fwrite(bytes, 1, length, monitor->copy) < length || fflush(monitor->copy)))
+	if (monitor->copy &&
+	    (fwrite(bytes, 1, length, monitor->copy) < length || fflush(monitor->copy)))
 		system_fail(session->error, "cannot write the telemetry");
 	if (!monitor->view && monitor->socket < 0)
 		return;
@@ -147,6 +147,7 @@ bool monitor_run(const struct monitor *monitor, int input, const char *name, int
 		 GError **error)
 {
 	bool is_stored = writer < 0 && lseek(input, 0, SEEK_CUR) >= 0;
+	/* A stored stream is drawn only once, at its end. */
 	struct session session = {
 		.monitor = monitor, .ledger = ledger_new(name), .base = base_for_any_file(),
 		.pending = evbuffer_new(), .growing = writer >= 0, .error = error,
@@ -188,7 +189,8 @@ bool follower_start(struct follower *follower, const struct monitor *monitor, co
 	follower->pid = fork();
 	if (!follower->pid) {
 		close(ends[1]);
-		_exit(monitor_run(monitor, input, path, ends[0], error) ? EXIT_FINE : cli_fail(*error));
+		_exit(monitor_run(monitor, input, path, ends[0], error) ? EXIT_FINE :
+									  cli_fail(*error));
 	}
 	follower->pipe = ends[1];
 	close(ends[0]);

@@ -84,7 +84,8 @@ static json_t *labels_of(const struct scenario *s, enum record_type type, u32 in
 	if (type == RECORD_NIC)
 		return json_pack("{ss}", "node", s->nodes[s->hosts[index]].name);
 	port = &s->ports[type == RECORD_PORT ? index : index / TC_LOSSLESS_PRIOS];
-	return json_pack("{ss ss so*}", "node", s->nodes[port->node].name, "port", port->name, "prio",
+	return json_pack("{ss ss so*}", "node", s->nodes[port->node].name, "port", port->name,
+			 "prio",
 			 type == RECORD_PORT ? NULL : json_integer(index % TC_LOSSLESS_PRIOS));
 }
 
@@ -96,7 +97,8 @@ static void offer(struct sampler *sampler, enum record_type type, u32 index, con
 	if (!*source && !memcmp(values, zeros, sizeof(zeros)))
 		return;
 	if (!*source)
-		*source = source_new(&sampler->writer, type, labels_of(sampler->scenario, type, index));
+		*source = source_new(&sampler->writer, type,
+				     labels_of(sampler->scenario, type, index));
 	memcpy((*source)->now, values, sizeof(zeros));
 	writer_offer(&sampler->writer, *source, sampler->time);
 }
@@ -153,8 +155,8 @@ static void note_qp(struct sampler *sampler, u32 node, const struct qp_state *qp
 
 	if (!source) {
 		source = source_new(&sampler->writer, RECORD_QP,
-				    json_pack("{ss si}", "node", sampler->scenario->nodes[node].name,
-					      "qpn", qp->qpn));
+				    json_pack("{ss si}", "node",
+					      sampler->scenario->nodes[node].name, "qpn", qp->qpn));
 		g_tree_insert(sampler->qps, key, source);
 	}
 	source->now[QP_RATE] = qp->rate;
@@ -241,6 +243,7 @@ bool interval_parse(const char *text, u64 *interval, GError **error)
 		      *interval <= MAX_INTERVAL_NS))
 		return true;
 	g_set_error(error, ROCELAB_ERROR, EXIT_BAD_INPUT,
-		    "--interval takes a time from 1us to 3600s, with its unit, and not \"%s\"", text);
+		    "--interval takes a time from 1us to 3600s, with its unit, and not \"%s\"",
+		    text);
 	return false;
 }

@@ -77,7 +77,8 @@ static double estimate(const struct scenario *s, u64 first, double *packets)
 	for (u32 i = 0; i < s->n_hosts; i++) {
 		u32 node = s->hosts[i];
 
-		ns = MAX(ns, MAX(out[node].sized_bytes, in[node].sized_bytes) / bytes_per_ns(s, node));
+		ns = MAX(ns,
+			 MAX(out[node].sized_bytes, in[node].sized_bytes) / bytes_per_ns(s, node));
 	}
 	*packets = MIN(carried(s, out, ns), carried(s, in, ns)) / s->mtu;
 
@@ -111,7 +112,7 @@ struct schedule schedule_new(const struct scenario *s, u64 interval, bool virtua
 	struct schedule schedule = {
 		first_event(s), interval, 0, ASKED_FOR_SAMPLES, ASKED_FOR_SAMPLES
 	};
-	double packets, ns, samples;
+	double packets, ns, samples, shortest;
 
 	if (interval)
 		return schedule;
@@ -121,8 +122,8 @@ struct schedule schedule_new(const struct scenario *s, u64 interval, bool virtua
 		  (SAMPLE_COST_PER_NODE * s->n_nodes + SAMPLE_COST_PER_PORT * s->n_ports);
 	samples = CLAMP(samples, FEWEST_SAMPLES, MOST_SAMPLES);
 
-	schedule.interval = round_interval(MAX(ns / samples,
-					       virtual_time ? 0 : REAL_NS_PER_NODE * (double)s->n_nodes));
+	shortest = virtual_time ? 0 : REAL_NS_PER_NODE * (double)s->n_nodes;
+	schedule.interval = round_interval(MAX(ns / samples, shortest));
 	schedule.top = DEFAULT_TOP;
 	schedule.left = (u32)samples;
 	schedule.per_step = MAX(schedule.left / OVERTIME_SHARE, 2);

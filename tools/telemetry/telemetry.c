@@ -40,7 +40,8 @@ bool telemetry_request_check(const struct telemetry_request *request,
 
 	for (u32 i = 0; request->links && request->links[i]; i++) {
 		if (i == MAX_CAPTURES)
-			return fail_at(error, NULL, 0, "a run captures at most %d links", MAX_CAPTURES);
+			return fail_at(error, NULL, 0, "a run captures at most %d links",
+				       MAX_CAPTURES);
 		ports[i] = capture_find_port(scenario, request->links[i], error);
 		if (ports[i] == NO_INDEX)
 			return false;
@@ -91,7 +92,8 @@ static void sample(void *data)
 	GError *error = NULL;
 
 	if (sampler_take(telemetry->sampler, loop_now(loop), telemetry->schedule.top, &error))
-		loop_at(loop, schedule_next(&telemetry->schedule, loop_now(loop)), sample, telemetry);
+		loop_at(loop, schedule_next(&telemetry->schedule, loop_now(loop)), sample,
+			telemetry);
 	else
 		loop_fail(loop, error);
 }

@@ -22,7 +22,8 @@ static double trouble(const struct ledger *ledger, const struct series *queue)
 	return 1e40 * series_rate(ledger, queue, QUEUE_DROPS) +
 	       1e25 * series_rate(ledger, queue, QUEUE_PAUSED_NS) +
 	       1e20 * (double)(total[QUEUE_DROPS] + total[QUEUE_RX_DROPS]) +
-	       1e10 * (double)(total[QUEUE_PAUSE_RX] + total[QUEUE_PAUSE_TX] + total[QUEUE_MARKED]) +
+	       1e10 * (double)(total[QUEUE_PAUSE_RX] + total[QUEUE_PAUSE_TX] +
+			       total[QUEUE_MARKED]) +
 	       (double)total[QUEUE_BYTES];
 }
 
@@ -52,7 +53,8 @@ static void append_heading(GString *out, const struct ledger *ledger)
 			       *ledger->scenario ? ledger->scenario : "fabric",
 			       figure_time((double)ledger->time).text,
 			       figure_time((double)fabric->span).text);
-	g_string_append_printf(out, "drops %llu, XOFF %llu, marks %llu, CNPs %llu, retransmits %llu\n",
+	g_string_append_printf(out,
+			       "drops %llu, XOFF %llu, marks %llu, CNPs %llu, retransmits %llu\n",
 			       total[FABRIC_DROPS], total[FABRIC_XOFF], total[FABRIC_MARKED],
 			       total[FABRIC_CNPS], total[FABRIC_RETRANSMITS]);
 }
@@ -63,11 +65,12 @@ static void append_queues(GString *out, const struct ledger *ledger, const GPtrA
 			       "RATE", "DEPTH", "PEAK", "PAUSED", "XOFF", "MARKS", "DROPS");
 	for (guint i = 0; i < queues->len; i++) {
 		const struct series *queue = queues->pdata[i];
+		double rate = 8 * series_rate(ledger, queue, QUEUE_BYTES);
 		const u64 *total = queue->total;
 
 		append_name(out, queue);
 		g_string_append_printf(out, " %10s %8s %8s %5.0f%% %5llu %6llu %5llu\n",
-				       figure_rate(8 * series_rate(ledger, queue, QUEUE_BYTES)).text,
+				       figure_rate(rate).text,
 				       figure_size((double)total[QUEUE_DEPTH]).text,
 				       figure_size((double)total[QUEUE_PEAK]).text,
 				       series_rate(ledger, queue, QUEUE_PAUSED_NS) / 1e7,
@@ -79,8 +82,8 @@ static void append_queues(GString *out, const struct ledger *ledger, const GPtrA
 static void append_qps(GString *out, const GPtrArray *qps)
 {
 	if (qps->len)
-		g_string_append_printf(out, "\n%-*s %10s %8s\n", NAME_COLUMNS, "SLOWEST QUEUE PAIRS",
-				       "ALLOWED", "ALPHA");
+		g_string_append_printf(out, "\n%-*s %10s %8s\n", NAME_COLUMNS,
+				       "SLOWEST QUEUE PAIRS", "ALLOWED", "ALPHA");
 	for (guint i = 0; i < qps->len; i++) {
 		const struct series *qp = qps->pdata[i];
 

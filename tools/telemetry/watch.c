@@ -24,7 +24,8 @@ static int watch_live(const struct monitor *monitor, const char *interval, gint6
 	GPid sampler;
 
 	if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-				      end_with_parent, NULL, &sampler, NULL, &stream, NULL, &error) ||
+				      end_with_parent, NULL, &sampler, NULL, &stream, NULL,
+				      &error) ||
 	    !monitor_run(monitor, stream, "the fabric's telemetry", -1, &error))
 		return cli_fail(error);
 	close(stream);
@@ -68,7 +69,8 @@ static int watch_main(int argc, char **argv)
 	    !interval_parse(interval, &unused, &error))
 		return cli_fail(error);
 	if (argc > 2 || count < 0)
-		fail_at(&error, NULL, 0, "watch takes at most one file, and a --count above 0 if any");
+		fail_at(&error, NULL, 0,
+			"watch takes at most one file, and a --count above 0 if any");
 	else if (argc == 2 && (interval || count))
 		fail_at(&error, NULL, 0, "--interval and --count are for the fabric that is up");
 	else if (prometheus)
@@ -83,4 +85,5 @@ static int watch_main(int argc, char **argv)
 	return argc == 2 ? watch_stored(&monitor, argv[1]) : watch_live(&monitor, interval, count);
 }
 
-ROCELAB_COMMAND(watch, "watch", "Follow a fabric's counters, or serve them to Prometheus", watch_main);
+ROCELAB_COMMAND(watch, "watch", "Follow a fabric's counters, or serve them to Prometheus",
+		watch_main);

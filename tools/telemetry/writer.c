@@ -79,7 +79,8 @@ static double urgency(const struct source *s)
 
 static int worst_first(const void *a, const void *b)
 {
-	double left = urgency(*(struct source *const *)a), right = urgency(*(struct source *const *)b);
+	double left = urgency(*(struct source *const *)a);
+	double right = urgency(*(struct source *const *)b);
 
 	return (left < right) - (left > right);
 }

@@ -154,6 +154,13 @@ def test_a_deadlock_fails_the_run():
     run(scenario, "routing=shortest")
 
 
+def test_slow_is_not_stuck():
+    run({"topology": star(2), "traffic": [{**PAIR, "op": "udp", "rate": "2k", "size": 10_000}]})
+    run({"topology": star(2), "qp-timeout": 31, "cc": "none", "watchdog": "off",
+         "traffic": [{**PAIR, "size": "2mb"}],
+         "changes": [{"at": "1us", "where": "sw0:swp2", "rate": "500k"}]})
+
+
 def test_the_timeout_fails_the_run():
     result = run("incast", "timeout=1ms", status=1)
     assert "timeout" in result["failures"][0] and result["summary"]["duration_ns"] == 10**6

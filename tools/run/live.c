@@ -88,9 +88,8 @@ static int up_here(const struct scenario *scenario)
 }
 
 /* The guest outlives this process, so an interrupted "up" has to stop it. */
-static int build_in_guest(char *path)
+static int build_in_guest(int argc, char **argv)
 {
-	char *argv[] = { "up", path, "--progress" };
 	int status = 0;
 	sigset_t ending, before;
 	pid_t builder;
@@ -104,7 +103,7 @@ static int build_in_guest(char *path)
 	builder = fork();
 	if (!builder) {
 		sigprocmask(SIG_SETMASK, &before, NULL);
-		_exit(engine_forward(isatty(STDERR_FILENO) ? 3 : 2, argv));
+		_exit(engine_forward(argc, argv));
 	}
 	if (builder < 0)
 		return EXIT_CANNOT_RUN;
@@ -129,7 +128,7 @@ static int up_in_guest(const struct scenario *scenario, const char *engine)
 	    !guest_start(engine_guest_name(), &guest, &error))
 		return cli_fail(error);
 	path = g_build_filename(directory, SCENARIO_FILE, NULL);
-	status = build_in_guest(path);
+	status = build_in_guest(isatty(STDERR_FILENO) ? 3 : 2, (char *[]){ "up", path, "--progress" });
 	if (status)
 		guest_stop(engine_guest_name(), NULL);
 	return status;

@@ -174,7 +174,8 @@ static json_t *flow_json(const struct scenario *scenario, const struct transfer 
 	};
 	u64 ns = transfer->end - transfer->start;
 
-	return json_pack("{ss ss ss ss ss* sI sI sI sI sf}", "job", transfer->job->name,
+	return json_pack("{s:s, s:s, s:s, s:s, s:s*, s:I, s:I, s:I, s:I, s:f}",
+			 "job", transfer->job->name,
 			 "src", scenario->nodes[transfer->flow->src].name,
 			 "dst", scenario->nodes[transfer->flow->dst].name,
 			 "status", statuses[transfer->status], "failure", transfer->failure,

@@ -45,7 +45,8 @@ void samples_describe(json_t *object, const char *key, GArray *samples)
 		return;
 	samples_sort(samples);
 	json_object_set_new(object, key,
-			    json_pack("{sf sf sf sf sf sf}", "min", samples_percentile(samples, 0),
+			    json_pack("{s:f, s:f, s:f, s:f, s:f, s:f}",
+				      "min", samples_percentile(samples, 0),
 				      "mean", samples_mean(samples),
 				      "p50", samples_percentile(samples, 50),
 				      "p95", samples_percentile(samples, 95),

@@ -129,7 +129,9 @@ static int stats_main(int argc, char **argv)
 		return EXIT_BAD_INPUT;
 	}
 	scenario = fabric_published_scenario(&error);
-	if (scenario && argc > 1)
+	if (!scenario)
+		return cli_fail(error);
+	if (argc > 1)
 		only = live_find_node(scenario, argv[1], &error);
 	return !error && show(scenario, only, json, &error) ? EXIT_FINE : cli_fail(error);
 }

@@ -178,7 +178,7 @@ bool endpoints_connect(struct endpoint *const ends[2], struct ibv_qp *qps[2],
 	qps[0] = create_qp(ends[0], shape->sends, 1);
 	if (qps[0])
 		qps[1] = create_qp(ends[1], 1, MAX(shape->receives, 1));
-	if (!qps[1])
+	if (!qps[0] || !qps[1])
 		return system_fail(error, "cannot create a queue pair");
 	if (!make_ready(qps[0], ends[0], qps[1], ends[1], shape) ||
 	    !make_ready(qps[1], ends[1], qps[0], ends[0], shape))

@@ -11,6 +11,13 @@
 #define RETH		16
 #define AETH		4
 
+struct routes *path_routes(const struct scenario *scenario)
+{
+	g_autofree bool *none_down = g_new0(bool, scenario->n_links);
+
+	return routes_compute(scenario, none_down);
+}
+
 static u64 pause_threshold(const struct scenario *scenario, u32 ingress)
 {
 	const struct node *node = &scenario->nodes[scenario->ports[ingress].node];

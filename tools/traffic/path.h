@@ -13,6 +13,9 @@ struct path {
 	double ns_per_byte[2];	/* to send a byte on each link in turn */
 };
 
+/* The routes with every link up. */
+struct routes *path_routes(const struct scenario *scenario);
+
 struct path path_find(const struct routes *routes, const struct scenario *scenario, u32 src,
 		      u32 dst);
 

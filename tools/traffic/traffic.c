@@ -150,14 +150,30 @@ static void check_for_stall(void *data)
 	loop_at(traffic->loop, now + STALL_NS / 4, check_for_stall, traffic);
 }
 
+static u64 slower_way(const struct port_settings *settings)
+{
+	return MIN(settings->given->rate, settings->given->rx_rate ?: U64_MAX);
+}
+
+/* The least rate, short of none, at which a port ever sends or a NIC receives. */
+static u64 slowest_rate(const struct scenario *scenario)
+{
+	u64 slowest = U64_MAX;
+
+	for (u32 port = 0; port < scenario->n_ports; port++)
+		slowest = MIN(slowest, slower_way(&scenario->ports[port].settings));
+	for (u32 i = 0; i < scenario->n_changes; i++)
+		for (u32 j = 0; j < scenario->changes[i].n_ports; j++)
+			slowest = MIN(slowest, slower_way(&scenario->changes[i].ports[j].after));
+	return slowest;
+}
+
 static bool find_paths(struct traffic *traffic, GError **error)
 {
 	const struct scenario *scenario = traffic->scenario;
-	g_autofree bool *none_down = g_new0(bool, scenario->n_links);
 
-	AUTO_FREE(routes) routes = routes_compute(scenario, none_down);
+	AUTO_FREE(routes) routes = path_routes(scenario);
 
-	traffic->slowest_rate = U64_MAX;
 	for (u32 i = 0; i < scenario->n_flows; i++) {
 		const struct flow *flow = &scenario->flows[i];
 		struct path path = path_find(routes, scenario, flow->src, flow->dst);
@@ -172,7 +188,6 @@ static bool find_paths(struct traffic *traffic, GError **error)
 			.flow = flow, .job = &scenario->jobs[flow->job], .path = path,
 			.traffic = traffic, .obstacles = 1,
 		};
-		traffic->slowest_rate = MIN(traffic->slowest_rate, path.rate);
 	}
 	return true;
 }
@@ -225,6 +240,7 @@ struct traffic *traffic_new(const struct fabric *fabric, struct loop *loop, GErr
 	traffic->scenario = scenario;
 	traffic->fabric = fabric;
 	traffic->loop = loop;
+	traffic->slowest_rate = slowest_rate(scenario);
 	traffic->transfers = g_new0(struct transfer, scenario->n_flows);
 	traffic->gates = g_new0(struct gate, scenario->n_gates);
 	traffic->udp = udp_new(traffic);

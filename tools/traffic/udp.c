@@ -141,13 +141,14 @@ static void tick(void *data)
 	u64 patience = LINGER_NS + path_ideal_ns(&transfer->path, OP_UDP,
 						 (u64)stream->size * MAX_BURST, stream->size);
 	u64 now = loop_now(loop);
+	u64 stall_at = stream->last_news + bursts_ns(stream, 1) + patience + STALL_NS;
 
 	while (receive_burst(stream))
 		continue;
 
 	if (stream->corrupt) {
 		end_stream(stream, "the data that arrived is not the data that was sent");
-	} else if (!transfer->flow->duration && now > stream->last_news + patience + STALL_NS) {
+	} else if (!transfer->flow->duration && now > stall_at) {
 		end_stream(stream, STALLED);
 	} else if (transfer_remaining(transfer)) {
 		send_burst(stream);

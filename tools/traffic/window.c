@@ -14,6 +14,7 @@
 
 /* Each batch wakes this process, but a slow link should not spend long on one. */
 #define LARGEST_BATCH	MIB
+#define BATCH_PACKETS	512ULL
 #define SMALL_BATCH	(128 * KIB)
 #define SMALLEST_BATCH	(16 * KIB)
 #define SMALL_BATCH_NS	(10 * NSEC_PER_MSEC)
@@ -30,11 +31,11 @@ static u64 whole_window(const struct scenario *scenario, const struct path *path
 	       MIN(queueing, QUEUEING_BUDGET / scenario->n_hosts);
 }
 
-static u64 batch_for(u64 window, const struct job *job, const struct path *path)
+static u64 batch_for(u64 window, const struct job *job, const struct path *path, u32 mtu)
 {
 	u64 least = CLAMP(lossless_bytes_in(SMALL_BATCH_NS, path->rate), SMALLEST_BATCH, SMALL_BATCH);
 	u64 most = CLAMP(lossless_bytes_in(QUEUEING_NS, path->rate), least, LARGEST_BATCH);
-	u64 batch = BIT(g_bit_nth_msf(CLAMP(window, least, most), -1));
+	u64 batch = BIT(g_bit_nth_msf(MIN(CLAMP(window, least, most), BATCH_PACKETS * mtu), -1));
 
 	if (!job->message)
 		return batch;
@@ -45,13 +46,13 @@ struct window window_for(const struct scenario *scenario, const struct job *job,
 			 const struct path *path, u32 sharers)
 {
 	u64 whole = whole_window(scenario, path);
-	u64 batch = batch_for(whole / sharers, job, path);
+	u64 batch = batch_for(whole / sharers, job, path, scenario->mtu);
 
 	return (struct window){
 		.bytes = MAX(whole / sharers, batch),
 		.batch = batch,
 		.message = job->message ?: batch,
-		.batches = MIN(whole / batch_for(whole, job, path) + 3, MAX_BATCHES),
+		.batches = MIN(whole / batch_for(whole, job, path, scenario->mtu) + 3, MAX_BATCHES),
 	};
 }
 
@@ -59,10 +60,9 @@ u64 traffic_memory(const struct scenario *scenario)
 {
 	g_autofree bool *counted = g_new0(bool, scenario->n_connections);
 	g_autofree u32 *sharers = g_new0(u32, scenario->n_nodes);
-	g_autofree bool *none_down = g_new0(bool, scenario->n_links);
 	u64 total = scenario->n_flows * RESULT_MEMORY;
 
-	AUTO_FREE(routes) routes = routes_compute(scenario, none_down);
+	AUTO_FREE(routes) routes = path_routes(scenario);
 
 	for (u32 i = 0; i < scenario->n_flows; i++) {
 		const struct flow *flow = &scenario->flows[i];

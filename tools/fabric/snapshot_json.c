@@ -130,7 +130,8 @@ static json_t *port_json(const struct snapshot *snapshot, u32 index)
 	const struct scenario *scenario = snapshot->scenario;
 	const struct port *peer = &scenario->ports[port_peer(index)];
 	const struct port_state *state = &snapshot->ports[index];
-	json_t *port = json_pack("{ss ss ss sb si sI sI}", "name", scenario->ports[index].name,
+	json_t *port = json_pack("{s:s, s:s, s:s, s:b, s:i, s:I, s:I}",
+				 "name", scenario->ports[index].name,
 				 "peer", scenario->nodes[peer->node].name, "peer_port", peer->name,
 				 "up", state->up, "mtu", state->mtu,
 				 "device_drops", (json_int_t)state->device_drops,

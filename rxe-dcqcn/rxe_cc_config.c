@@ -29,10 +29,9 @@
 const struct rxe_cc_ops rxe_none_ops;
 
 #define OPS(word)	&rxe_##word##_ops,
-#define NAME(word)	#word,
 
 const struct rxe_cc_ops *const rxe_cc_algorithms[RXE_CC_ALGORITHMS] = { RXE_CC_FOR_EACH(OPS) };
-static const char *const algorithm_names[RXE_CC_ALGORITHMS] = { RXE_CC_FOR_EACH(NAME) };
+static const char *const algorithm_names[] = { RXE_CC_FOR_EACH(RXE_CC_NAME) };
 
 static const char *const recovery_names[] = {
 	[RXE_GO_BACK_N]	= "go-back-n",
@@ -69,6 +68,9 @@ static void selective_defaults(struct rxe_cc_config *config, const struct rxe_cc
 	u64 round_trip = RXE_CC_WINDOW_DELAYS * link->delay;
 	bool spray = given->spray == 1;
 
+	/* DCQCN would slow the whole flow for a mark on one of its paths. */
+	if (spray)
+		config->algorithm = RXE_CC_ID_nscc;
 	if (spray ||
 	    (given->algorithm != RXE_CC_AUTO && rxe_cc_algorithms[given->algorithm]->feedback))
 		config->recovery = RXE_SELECTIVE;

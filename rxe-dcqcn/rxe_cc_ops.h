@@ -15,6 +15,7 @@
 
 /* Each word of cc/algorithm, whose operations are rxe_WORD_ops. */
 #define RXE_CC_FOR_EACH(X)	X(none) X(dcqcn) X(nscc)
+#define RXE_CC_NAME(word)	#word,
 
 #define RXE_CC_MAX_PARAMS	24	/* in one set */
 #define RXE_CC_PRIV_SIZE	96

@@ -223,7 +223,7 @@ settings()
 	set_cc h1 recovery=auto
 	expect_cc h1 recovery=go-back-n spray=off
 	set_cc h1 spray=on
-	expect_cc h1 recovery=selective
+	expect_cc h1 recovery=selective algorithm=nscc
 	set_cc h1 spray=off algorithm=nscc
 	expect_cc h1 recovery=selective
 	result "go-back-N is the default, and spraying and NSCC bring selective repeat"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of settings, and their spelling for tc. */
 
+#include "../../rxe-dcqcn/rxe_cc_ops.h"
 #include "keys.h"
 
 #define SIZE		{ UNIT_SIZE, 0, TC_LOSSLESS_MAX_SIZE }
@@ -12,7 +13,7 @@
 static const char *const trusts[] = { "dscp", "pcp", NULL };
 static const char *const ecn_ats[] = { "enqueue", "dequeue", NULL };
 static const char *const actions[] = { "off", "drop", "forward", "alert", "disable", NULL };
-static const char *const algorithms[] = { "dcqcn", "none", "nscc", NULL };
+static const char *const algorithms[] = { RXE_CC_FOR_EACH(RXE_CC_NAME) NULL };
 static const char *const recoveries[] = { "go-back-n", "selective", NULL };
 static const char *const balances[] = { "ecmp", "flowlet", "global", NULL };
 static const char *const off_on[] = { "off", "on", NULL };

@@ -27,5 +27,5 @@ variants:
   pfc+global: [balance=global]
   lossy+go-back-n: [pfc=off, limit=500kb]
   lossy+selective: [pfc=off, limit=500kb, recovery=selective]
-  lossy+spray: [pfc=off, limit=500kb, balance=spray]
+  lossy+spray+dcqcn: [pfc=off, limit=500kb, balance=spray, cc=dcqcn]
   lossy+spray+trim+nscc: [pfc=off, limit=500kb, balance=spray, trim=on, cc=nscc]

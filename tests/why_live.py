@@ -5,9 +5,8 @@
 
 import json
 import re
-import shlex
 
-from lib.diagnosis import apply_fix, fabric, first, place, shell, why
+from lib.diagnosis import apply_fix, fabric, first, place, why
 from lib.runs import main, rocelab, star, total
 
 OWN_CLASS = {"traffic_class": "none"}
@@ -22,11 +21,15 @@ while True:
 
 
 def together(*lines):
-    """Runs (host, command) pairs at once. They start in the guest, where time is virtual."""
-    script = "".join(f"rocelab exec {host} -- {command} & jobs+=($!); sleep 0.01\n"
-                     for host, command in lines)
-    script += 'for job in "${jobs[@]}"; do wait "$job" || failed=1; done; exit ${failed-0}'
-    return shell(f"rocelab exec h0 -- bash -c {shlex.quote(script)}")
+    """Runs (host, command) pairs at once. Each waits at a gate, as the guest's time is not ours."""
+    for n, (host, command) in enumerate(lines):
+        job = f"read < /run/gate{n}; {command} > /run/log{n} 2>&1; echo $? > /run/gate{n}"
+        rocelab("exec", host, "--", "bash", "-c", f"mkfifo /run/gate{n}; ({job}) &> /dev/null &")
+    script = f"""
+        for n in {{0..{len(lines) - 1}}}; do echo > /run/gate$n; sleep 0.01; done
+        for n in {{0..{len(lines) - 1}}}; do [ "$(< /run/gate$n)" = 0 ] || failed=1; done
+        cat /run/log*; rm /run/gate* /run/log*; exit ${{failed-0}}"""
+    return rocelab("exec", "h0", "--", "bash", "-c", script, status=None)
 
 
 def write(senders, receiver, words="", server="", client=""):

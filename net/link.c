@@ -12,6 +12,12 @@
 
 /* How soon to try again when the device cannot take a frame that has arrived. */
 #define HANDOFF_RETRY_NS	(50 * NSEC_PER_USEC)
+/*
+ * Time lost beyond LOSSLESS_CATCH_UP_NS is owed, and repaid a share of each
+ * frame at a time. In one burst it would outrun the peer's pauses.
+ */
+#define MAX_OWED_NS		(100ULL * NSEC_PER_MSEC)
+#define REPAID_SHARE		4
 
 /* The priorities that have frames and that the watchdog lets send. */
 static unsigned long waiting(const struct lossless_port *port)
@@ -71,15 +77,40 @@ static void send_from_queue(struct lossless_port *port, unsigned long ready)
 {
 	unsigned int prio = lossless_ets_pick(port, ready);
 	struct sk_buff *skb = lossless_queue_take(port, prio);
+	struct lossless_link *link = &port->link;
 	u32 len = lossless_cb(skb)->len;
+	u64 start = link->free_at.ns;
 
 	lossless_ets_served(port, prio, len);
 	lossless_link_send(port, prio, skb, len);
+
+	if (unlikely(link->owed_ns)) {
+		u64 repaid = min(link->owed_ns, (link->free_at.ns - start) / REPAID_SHARE);
+
+		link->free_at.ns -= repaid;
+		link->owed_ns -= repaid;
+	}
+}
+
+static void write_off(struct lossless_link *link, u64 keep)
+{
+	if (unlikely(link->owed_ns > keep)) {
+		link->late_ns += link->owed_ns - keep;
+		link->owed_ns = keep;
+	}
 }
 
 static void lose_time_until(struct lossless_link *link, u64 ns)
 {
-	link->late_ns += ns - link->free_at.ns;
+	link->owed_ns += ns - link->free_at.ns;
+	write_off(link, MAX_OWED_NS);
+	lossless_clock_idle_until(&link->free_at, ns);
+}
+
+static void idle_until(struct lossless_link *link, u64 ns)
+{
+	if (link->free_at.ns < ns)
+		write_off(link, 0);
 	lossless_clock_idle_until(&link->free_at, ns);
 }
 
@@ -90,7 +121,7 @@ void lossless_link_run(struct lossless_port *port, u64 now)
 	u64 slack, horizon;
 
 	if (!waiting(port)) {
-		lossless_clock_idle_until(&link->free_at, now);
+		idle_until(link, now);
 		goto out;
 	}
 
@@ -105,7 +136,7 @@ void lossless_link_run(struct lossless_port *port, u64 now)
 		if (!ready) {
 			u64 resume = lossless_pfc_first_expiry(port, waiting(port));
 
-			lossless_clock_idle_until(&link->free_at, min(resume, now));
+			idle_until(link, min(resume, now));
 			if (resume > now)
 				break;
 			continue;

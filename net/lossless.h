@@ -23,7 +23,7 @@
 #define LOSSLESS_ALL_PRIOS	GENMASK(TC_LOSSLESS_PRIOS - 1, 0)
 /* Everything that one port holds, its cable included. */
 #define LOSSLESS_MAX_BACKLOG	TC_LOSSLESS_MAX_SIZE
-/* After a late timer, a link makes up for at most this much lost time. */
+/* After a late timer, a link makes up for this much lost time at once. */
 #define LOSSLESS_CATCH_UP_NS	(2 * NSEC_PER_MSEC)
 
 /* Never changed once published. Replaced under RTNL, the root lock and the switch's lock. */
@@ -83,6 +83,7 @@ struct lossless_watchdog {
 struct lossless_link {
 	struct lossless_clock free_at;	/* when the serialiser can start a frame */
 	struct sk_buff_head cable;
+	u64 owed_ns;			/* lost to a late CPU, and still to be made up */
 	u64 late_ns, corrected, uncorrected;
 };
 

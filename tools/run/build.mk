@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 PACKAGES += libjansson-dev
+TEST_PACKAGES += python3 perftest ibverbs-utils iproute2 kmod
 ROCELAB_LIBS += jansson
 ROCELAB_SOURCES += $(wildcard tools/run/*.c)
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Packet-hops for each CPU second of a whole "rocelab run", with PFC and DCQCN on, beside stock rxe
-# through tbf on the same star. The baseline has our sim kernel's tuning, and its set-up is free.
+# through tbf on the same star. The baseline's sim kernel has no tuning, and its set-up is free.
 
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib/bench.sh"
@@ -11,7 +11,8 @@ source "$(dirname "$0")/lib/run_cost.sh"
 unit="hops/CPU s"
 bytes=$((200000000 / SCALE / 1024 * 1024))
 
-measure_guest sim bash "$(dirname "$0")/lib/stock_star.sh" build/baseline/sim/rdma_rxe.ko "$bytes"
+ROCELAB=build/untuned/rocelab measure_guest sim bash "$(dirname "$0")/lib/stock_star.sh" \
+	build/untuned/baseline/sim/rdma_rxe.ko "$bytes"
 baseline="(8 * 2 * $bytes / 1024 * 1e9 / ${cpu_ns[stock]})"
 figure "star, 9 hosts: stock rxe and tbf" "$baseline" "$unit"
 

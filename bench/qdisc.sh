@@ -23,11 +23,12 @@ in_engine()
 
 	# The first run only warms up.
 	measure_guest "$1" bash "$(dirname "$0")/lib/forward.sh" "$rounds" \
-		none/4/1514 {none,lossless,stock}/4/{60,1514} {none,lossless}/64/1514
+		none/4/1514 {none,lossless,stock,tbf}/4/{60,1514} {none,lossless}/64/1514
 	for size in 60 1514; do
 		name="$1, $((size + 4))-byte frames"
 		figure "$name: forwarding with no qdisc" "${cpu_ns[none/4/$size]} / $packets" ns
 		figure "$name: the stock stack adds" "$(added stock 4 $size)" ns
+		figure "$name: tbf alone adds" "$(added tbf 4 $size)" ns
 		figure "$name: lossless adds" "$(added lossless 4 $size)" ns
 		figure "$name: lossless / stock" \
 			"$(added lossless 4 $size) / $(added stock 4 $size)" x

@@ -3,6 +3,7 @@
 # make test                      everything
 # make test TESTS='pfc ets.sh'   the tests whose names hold one of these words
 # make test ENGINE=vm            selftests in this engine, whatever they declare
+# make test-debug                the selftests on a sim kernel with KASAN and lockdep
 
 TEST_PACKAGES += python3 libcmocka-dev
 
@@ -28,6 +29,11 @@ test-build: all $(BUILD)/test-packages.stamp $(UNIT_TESTS) $$(TEST_TARGETS)
 
 test: test-build
 	$(Q)/usr/bin/python3 -B tests/runner --build $(BUILD) $(addprefix --engine ,$(ENGINE)) \
-		$(addprefix --only ,$(TESTS)) $(if $(V),--verbose) $(ALL_TESTS)
+		$(addprefix --only ,$(TESTS)) $(if $(V),--verbose) $(addprefix --slower ,$(SLOWER)) \
+		$(ALL_TESTS)
+
+.PHONY: test-debug
+test-debug:
+	+$(Q)$(call sim_variant,debug) test ENGINE=sim SLOWER=20 TESTS='$(or $(TESTS),selftests/)'
 
 include tests/lint/lint.mk

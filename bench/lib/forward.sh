@@ -31,6 +31,12 @@ put_stock()
 		bandwidth 1gbit probability 0.2 ecn
 }
 
+# The least that keeps a rate: one timer a packet, and nothing else.
+put_tbf()
+{
+	queue_tc "$1" qdisc add dev "$2" root tbf rate 1gbit burst 3100 limit 16mb overhead 24
+}
+
 put_none()
 {
 	:

@@ -21,6 +21,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--engine", help="run selftests in this engine, whatever they declare")
     parser.add_argument("--only", action="append", metavar="WORD",
                         help="run only tests whose names hold this")
+    parser.add_argument("--slower", type=int, default=1, help="multiply timeouts by this")
     parser.add_argument("--verbose", action="store_true", help="show every test's output")
     parser.add_argument("tests", nargs="+", type=Path)
     return parser.parse_args()
@@ -86,7 +87,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     set_environment(args.build)
     try:
-        todo = [job for test in args.tests for job in jobs.jobs_of(test, args.build, args.engine)]
+        todo = [job for test in args.tests
+                for job in jobs.jobs_of(test, args.build, args.engine, args.slower)]
     except (OSError, ValueError) as error:
         sys.exit(str(error))
     if args.only:

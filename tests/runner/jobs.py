@@ -28,13 +28,13 @@ class Job:
     alone: bool
 
 
-def jobs_of(test: Path, build: Path, engine: Optional[str]) -> list[Job]:
+def jobs_of(test: Path, build: Path, engine: Optional[str], slower: int) -> list[Job]:
     """One job for a host test, and one for each engine of a selftest."""
     if test.suffix not in INTERPRETERS:
         return [Job(f"unit/{test.name}", [str(test)], DEFAULT_TIMEOUT, False)]
 
     declared = dict(reversed(DECLARATION.findall(test.read_text())))
-    timeout = int(declared.get("timeout", DEFAULT_TIMEOUT))
+    timeout = int(declared.get("timeout", DEFAULT_TIMEOUT)) * slower
     command = [*INTERPRETERS[test.suffix], str(test)]
     if test.parent.name != "selftests":
         return [Job(str(test), command, timeout, declared.get("alone") == "yes")]

@@ -6,7 +6,9 @@
 # It never changes once made, so checkouts can share it. The objects stay in
 # KERNELS/sim-work-RELEASE, which makes the build after a change to a patch a short one.
 #
-# Usage: build-kernel.sh KERNELS
+# The variant "debug" adds config.debug, and "untuned" leaves out the tuning patches.
+#
+# Usage: build-kernel.sh KERNELS [VARIANT]
 
 set -euo pipefail
 
@@ -14,17 +16,27 @@ here=$(dirname "$(realpath "$0")")
 kernels=$(realpath "$1")
 source=$kernels/debian/source
 release=$(<"$kernels/debian/release")
-work=$kernels/sim-work-$release
-hash=$(cd "$here" && tail -n +1 config patches/* kernel/* | sha256sum)
+work=$kernels/sim-work-$release${2:+-$2}
+
+cd "$here"
+configs=(config)
+patches=(patches/*)
+case ${2-} in
+debug) configs+=(config.debug) ;;
+untuned) mapfile -t patches < <(printf '%s\n' patches/* | grep -v -- -tuning-) ;;
+"") ;;
+*) echo "No variant \"$2\": there are debug and untuned." >&2 && exit 2 ;;
+esac
+hash=$(tail -n +1 "${configs[@]}" "${patches[@]}" kernel/* | sha256sum)
 hash=$(sha256sum <<<"$release $hash")
 dir=$kernels/sim-${hash:0:12}
 
 # Gather in DIR our files, and every file that a patch changes now or did before.
 patch_files()
 {
-	sed -n 's|^+++ b/||p' "$here"/patches/* | sort -u - "$work/.patched" -o "$work/.patched"
+	sed -n 's|^+++ b/||p' "${patches[@]}" | sort -u - "$work/.patched" -o "$work/.patched"
 	tar -C "$source" -cT "$work/.patched" | tar -C "$1" -x
-	cat "$here"/patches/* | patch -s -d "$1" -p1 --fuzz=0 --no-backup-if-mismatch
+	cat "${patches[@]}" | patch -s -d "$1" -p1 --fuzz=0 --no-backup-if-mismatch
 	cp -r "$here/kernel" "$1/arch/um/sim"
 }
 
@@ -53,8 +65,9 @@ kbuild()
 
 build()
 {
-	kbuild KCONFIG_ALLCONFIG="$here/config" allnoconfig
-	if grep ^CONFIG_ "$here/config" | grep -vxFf "$work/.config"; then
+	cat "${configs[@]}" >"$work/wanted.config"
+	kbuild KCONFIG_ALLCONFIG=wanted.config allnoconfig
+	if grep ^CONFIG_ "$work/wanted.config" | grep -vxFf "$work/.config"; then
 		echo "Linux $release does not take the settings above."
 		return 1
 	fi

@@ -125,7 +125,7 @@ static json_t *compare(const char *run_a, const char *run_b, GError **error)
 		return NULL;
 	settings = pair_up(settings_of(run_a, error), settings_of(run_b, error), true);
 	figures = pair_up(figures_of(a, with_jobs), figures_of(b, with_jobs), false);
-	return json_pack("{si so so so}", "version", COMPARISON_VERSION,
+	return json_pack("{si, so, so, so}", "version", COMPARISON_VERSION,
 			 "settings", settings, "figures", figures,
 			 "verdicts", pair_up(verdicts_of(a), verdicts_of(b), false));
 }

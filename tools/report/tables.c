@@ -6,7 +6,8 @@
 
 #define LISTED_ROWS	50
 #define LISTED_FINDINGS	20
-#define LISTED_FIXES	8
+#define LISTED_OF_KIND	3
+#define LISTED_FIXES	5
 #define LISTED_VICTIMS	16
 
 struct column {
@@ -150,15 +151,26 @@ static void append_finding(GString *page, const struct scenario *scenario,
 void report_findings(GString *page, const struct findings *findings)
 {
 	const GPtrArray *list = findings->list;
+	guint listed = 0, of_kind = 0;
+	const char *kind = "";
 
 	html(page, "<section id=findings><h2>Findings</h2>\n");
 	if (!list->len)
 		html(page, "<p class=good>The counters show nothing wrong.</p>\n");
 	html(page, "<ol>\n");
-	for (guint i = 0; i < MIN(list->len, LISTED_FINDINGS); i++)
-		append_finding(page, findings->scenario, list->pdata[i]);
+	/* One mistake made on every switch must not crowd out the others. */
+	for (guint i = 0; i < list->len && listed < LISTED_FINDINGS; i++) {
+		const struct finding *finding = list->pdata[i];
+
+		of_kind = strcmp(finding->kind, kind) == 0 ? of_kind + 1 : 1;
+		kind = finding->kind;
+		if (of_kind > LISTED_OF_KIND)
+			continue;
+		append_finding(page, findings->scenario, finding);
+		listed++;
+	}
 	html(page, "</ol>\n");
-	append_rest(page, list->len, LISTED_FINDINGS, "rocelab why --json");
+	append_rest(page, list->len, listed, "rocelab why --json");
 	html(page, "</section>\n");
 }
 

@@ -91,7 +91,7 @@ static void run_job(void *number, void *data)
 	json_object_del(result, "flows");
 	message = g_strstrip(g_utf8_make_valid(error ? error->message : err, -1));
 	json_decref(batch->outcomes[job]);
-	batch->outcomes[job] = json_pack("{si ss si si so* ss*}", "version", SWEEP_VERSION,
+	batch->outcomes[job] = json_pack("{si, ss, si, si, so*, ss*}", "version", SWEEP_VERSION,
 					 "sweep", batch->plan->id, "job", job,
 					 "status", child_exit_status(status), "result", result,
 					 "error", result ? NULL : message);

@@ -88,7 +88,7 @@ static struct plan *plan_of(json_t *stored, const char *file, GError **error)
 	char *text;
 
 	plan->stored = stored;
-	if (json_unpack(stored, "{sI ss ss so s{sI sI}}", "version", &version,
+	if (json_unpack(stored, "{sI, ss, ss, so, s{sI, sI}}", "version", &version,
 			"scenario", &plan->yaml, "engine", &plan->engine, "vary", &plan->axes,
 			"seeds", "first", &first, "count", &count) ||
 	    version != SWEEP_VERSION)
@@ -169,7 +169,7 @@ struct plan *plan_new(const struct plan_request *request, GError **error)
 	axes = json_array();
 	for (char **axis = request->axes; axis && *axis; axis++)
 		add_axis(axes, *axis, error);
-	plan = plan_of(json_pack("{si ss ss so so}", "version", SWEEP_VERSION, "scenario", yaml,
+	plan = plan_of(json_pack("{si, ss, ss, so, so}", "version", SWEEP_VERSION, "scenario", yaml,
 				 "engine", engine, "vary", axes,
 				 "seeds", seeds_json(request->seeds, scenario->seed, error)),
 		       NULL, error);

@@ -125,7 +125,7 @@ json_t *ranking_new(const struct plan *plan, json_t *const *outcomes, const stru
 	assertion_free(judge.probe);
 	if (*error)
 		return NULL;
-	return json_pack("{si ss si si sO}", "version", SWEEP_VERSION,
+	return json_pack("{si, ss, si, si, sO}", "version", SWEEP_VERSION,
 			 goal->lowest ? "minimize" : "maximize", goal->figure,
 			 "seeds", plan->n_seeds, "missing", missing, "points", ranked);
 }

@@ -72,7 +72,8 @@ static u64 wall_offset(void)
 
 static void write_frame(struct capture *capture, const struct mmsghdr *frame)
 {
-	const struct cmsghdr *stamp = CMSG_FIRSTHDR(&frame->msg_hdr);
+	/* The stamp is the only control message that was asked for. */
+	const struct cmsghdr *stamp = frame->msg_hdr.msg_control;
 	u64 epoch = loop_epoch(capture->loop) + capture->wall_offset;
 	u64 time = MAX(nanoseconds((const struct timespec *)CMSG_DATA(stamp)), epoch) - epoch;
 	const u32 header[] = {

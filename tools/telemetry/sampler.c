@@ -122,7 +122,7 @@ static void sample_port(struct sampler *sampler, u32 index)
 	u64 stats[MAX_FIELDS] = {}, *total = sampler->total->now;
 
 	for (u32 prio = 0; prio < TC_LOSSLESS_PRIOS; prio++) {
-		u64 values[MAX_FIELDS];
+		u64 values[MAX_FIELDS] = {};
 
 		if (pick(values, RECORD_QUEUE, port->counters[prio]))
 			values[QUEUE_LOSSLESS] = port->settings.prio[prio].pfc == 1;

@@ -16,7 +16,7 @@ static int watch_live(const struct monitor *monitor, const char *interval, gint6
 {
 	g_autofree char *program = cli_own_file("rocelab");
 	g_autofree char *samples = g_strdup_printf("--count=%" G_GINT64_FORMAT, count);
-	const char *argv[] = {
+	const char *const argv[] = {
 		program, "sample", samples, interval ? "--interval" : NULL, interval, NULL
 	};
 	g_autoptr(GError) error = NULL;

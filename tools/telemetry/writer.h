@@ -30,7 +30,7 @@ struct writer {
 
 /* Takes @labels. The source starts from zeros, at the sample before. */
 struct source *source_new(const struct writer *writer, enum record_type type, json_t *labels);
-void source_free(void *source);
+void source_free(void *data);
 
 void writer_init(struct writer *writer, FILE *out);
 void writer_clear(struct writer *writer);

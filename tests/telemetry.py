@@ -131,7 +131,8 @@ def test_a_stored_stream_reads_the_same_however_it_was_saved():
     for bad, words in ((text[:len(start) + 30], "file:2: "), (start + "[" * 10**6, "limit"),
                        (start + "[" * 5000, "file:2: "), ("{}", "not rocelab's"), ("", "no sample"),
                        (start.replace(":1,", ":2,"), "version 2"), (text + text, "second stream"),
-                       (start + '{"type":"nic"}', 'no "node"')):
+                       (start + '{"type":"nic"}', 'no "node"'),
+                       (start + '{"type":"Queue"}', "no type")):
         has(rocelab("watch", save(bad), status=(2,)).stderr, words)
 
 

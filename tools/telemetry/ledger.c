@@ -157,10 +157,11 @@ struct series *ledger_add(struct ledger *ledger, const char *line, size_t length
 	else if (!type || !ledger->scenario)
 		ledger_fail(ledger, error, "this is not rocelab's telemetry");
 
-	/* A later version may add types. */
 	for (int i = 0; i < RECORD_TYPES && !*error; i++)
 		if (!g_strcmp0(type, record_layouts[i].type))
 			return take_record(ledger, i, record, error);
+	if (!*error && g_strcmp0(type, "start") != 0)
+		ledger_fail(ledger, error, "there is no type of record called \"%s\"", type);
 	return NULL;
 }
 

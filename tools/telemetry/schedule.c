@@ -13,11 +13,11 @@
 
 /* The CPU time of a run and of a sample, counted in packets sent from host to host. */
 #define BOOT_COST		18000
-#define REPORT_COST		40000
+#define REPORT_COST		12000
 #define BUILD_COST_PER_NODE	500
 #define SAMPLE_COST_PER_NODE	20
 #define SAMPLE_COST_PER_PORT	2
-#define BUDGET			0.06
+#define BUDGET			0.05
 
 /* In real time, a sample takes the CPU from the links. */
 #define REAL_NS_PER_NODE	(20 * NSEC_PER_MSEC)
@@ -126,7 +126,7 @@ struct schedule schedule_new(const struct scenario *s, u64 interval, bool virtua
 	schedule.interval = round_interval(MAX(ns / samples, shortest));
 	schedule.top = DEFAULT_TOP;
 	schedule.left = (u32)samples;
-	schedule.per_step = MAX(schedule.left / OVERTIME_SHARE, 2);
+	schedule.per_step = MAX(schedule.left / OVERTIME_SHARE, 1);
 	return schedule;
 }
 

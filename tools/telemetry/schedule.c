@@ -3,12 +3,14 @@
 #include "sampler.h"
 #include "schedule.h"
 
-#define FEWEST_SAMPLES		4
+#define FEWEST_SAMPLES		1
 #define MOST_SAMPLES		250
 #define DEFAULT_TOP		128
 #define ASKED_FOR_SAMPLES	10000
 /* A run that outlasts its estimate has stalled, and little is happening. */
 #define OVERTIME_SHARE		4
+/* For a run so short beside its fabric that it can afford only a few samples. */
+#define STARVED_GROWTH		8
 #define FAULT_STRETCH		4
 
 /* The CPU time of a run and of a sample, counted in packets sent from host to host. */
@@ -126,7 +128,7 @@ struct schedule schedule_new(const struct scenario *s, u64 interval, bool virtua
 	schedule.interval = round_interval(MAX(ns / samples, shortest));
 	schedule.top = DEFAULT_TOP;
 	schedule.left = (u32)samples;
-	schedule.per_step = MAX(schedule.left / OVERTIME_SHARE, 1);
+	schedule.per_step = schedule.left / OVERTIME_SHARE;
 	return schedule;
 }
 
@@ -135,8 +137,8 @@ u64 schedule_next(struct schedule *schedule, u64 now)
 	if (now < schedule->first)
 		return schedule->first;
 	if (!schedule->left) {
-		schedule->interval *= 2;
-		schedule->left = schedule->per_step;
+		schedule->interval *= schedule->per_step ? 2 : STARVED_GROWTH;
+		schedule->left = MAX(schedule->per_step, 1);
 	}
 	schedule->left--;
 	return now + schedule->interval - (now - schedule->first) % schedule->interval;

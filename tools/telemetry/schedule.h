@@ -10,7 +10,7 @@ struct schedule {
 	u64 interval;
 	u32 top;			/* records of one type in a sample; 0: all */
 	u32 left;			/* samples before the interval doubles */
-	u32 per_step;			/* and then between doublings */
+	u32 per_step;			/* and then between doublings; 0: it grows faster */
 };
 
 /*

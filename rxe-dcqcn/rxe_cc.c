@@ -191,6 +191,7 @@ int rxe_cc_fill_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
 	if (rdma_nl_put_driver_u64(msg, "rate", rate) ||
 	    rdma_nl_put_driver_u32(msg, "alpha", alpha) ||
 	    (rxe_sr_state(qp) == RXE_SR_ACTIVE &&
+	     /* Only for display. */
 	     rdma_nl_put_driver_u32(msg, "window", data_race(qp->sr.window)))) {
 		nla_nest_cancel(msg, table);
 		return -EMSGSIZE;

@@ -23,7 +23,7 @@
 #define NSCC_ADJUST_PACKETS	8
 #define NSCC_AVERAGE_WEIGHT	16
 #define NSCC_QUICK_TARGETS	4	/* a delay of this many calls for quick adapt */
-#define NSCC_QUICK_SHARE	8	/* but only if less than this part of the most got through */
+#define NSCC_QUICK_SHARE	8	/* if under this part of the most got through */
 
 struct nscc_params {
 	u64 nscc_target_delay;	/* ns, or 0 for three quarters of the base round trip */

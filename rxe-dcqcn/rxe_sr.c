@@ -176,11 +176,37 @@ void rxe_sr_init(struct rxe_qp *qp)
 	qp->sr.timer.function = timer_fired;
 }
 
+/* Returns false if it has started already, as racing calls to modify a queue pair can cause. */
+static bool begin(struct rxe_qp *qp, void **slots, u32 size, u32 span)
+{
+	struct rxe_sr *sr = &qp->sr;
+
+	guard(spinlock_bh)(&sr->lock);
+	if (sr->state != RXE_SR_OFF)
+		return false;
+
+	sr->order = (struct sr_order) {
+		.slots = slots, .mask = size - 1, .span = span, .expected = qp->resp.psn,
+	};
+	sr->board.slots = (struct sr_packet **)slots + size;
+	sr->board.mask = size - 1;
+	sr_board_start(&sr->board, 0, span);
+	sr->spray = (struct rxe_spray) { .random = get_random_u32() };
+	sr->epoch = get_random_u32();
+	sr->hellos = 0;
+	sr->hello_due = 0;
+	sr->report_due = SR_NEVER;
+	sr->rtt = 0;
+	sr->min_rtt = 0;
+	sr->stalled = false;
+	WRITE_ONCE(sr->state, RXE_SR_ASKING);
+	return true;
+}
+
 /* @qp has become ready to receive. It keeps the kind of recovery that is set now. */
 int rxe_sr_start(struct rxe_qp *qp)
 {
 	struct rxe_dev *rxe = dev_of(qp);
-	struct rxe_sr *sr = &qp->sr;
 	u32 span, size;
 	void **slots;
 
@@ -190,40 +216,33 @@ int rxe_sr_start(struct rxe_qp *qp)
 	rxe_cc_follow_link(rxe, rxe->cc.ndev);
 	span = clamp((u32)rxe_cc_get(rxe, reorder_buffer) / qp->mtu, SR_MIN_SPAN, SR_MAX_SPAN);
 	size = roundup_pow_of_two(span);
-	slots = kvcalloc(2 * size, sizeof(*slots), GFP_KERNEL_ACCOUNT);
+	slots = kvcalloc(size, 2 * sizeof(*slots), GFP_KERNEL_ACCOUNT);
 	if (!slots)
 		return -ENOMEM;
 
-	scoped_guard(spinlock_bh, &sr->lock) {
-		sr->order = (struct sr_order) {
-			.slots = slots, .mask = size - 1, .span = span, .expected = qp->resp.psn,
-		};
-		sr->board.slots = (struct sr_packet **)slots + size;
-		sr->board.mask = size - 1;
-		sr_board_start(&sr->board, 0, span);
-		sr->spray = (struct rxe_spray) { .random = get_random_u32() };
-		sr->epoch = get_random_u32();
-		sr->hellos = 0;
-		sr->hello_due = 0;
-		sr->report_due = SR_NEVER;
-		sr->rtt = 0;
-		sr->min_rtt = 0;
-		WRITE_ONCE(sr->state, RXE_SR_ASKING);
-	}
-	meet_deadlines(qp);
+	if (begin(qp, slots, size, span))
+		meet_deadlines(qp);
+	else
+		kvfree(slots);
 	return 0;
 }
 
 void rxe_sr_stop(struct rxe_qp *qp)
 {
+	void **slots = NULL;
+
+	/* A queue pair that failed to be created may have no lock yet. */
 	if (!rxe_sr_on(qp))
 		return;
 
-	/* Nothing touches the rest in this state. */
-	scoped_guard(spinlock_bh, &qp->sr.lock)
+	scoped_guard(spinlock_bh, &qp->sr.lock) {
+		if (qp->sr.state == RXE_SR_OFF)
+			return;
 		WRITE_ONCE(qp->sr.state, RXE_SR_OFF);
+		rxe_sr_drop_sent(qp);
+		rxe_sr_drop_held(qp);
+		slots = qp->sr.order.slots;
+	}
 	hrtimer_cancel(&qp->sr.timer);
-	rxe_sr_drop_sent(qp);
-	rxe_sr_drop_held(qp);
-	kvfree(qp->sr.order.slots);
+	kvfree(slots);
 }

@@ -62,10 +62,6 @@ struct rxe_sr {
 #define rxe_sr_state(qp)	READ_ONCE((qp)->sr.state)
 #define rxe_sr_tag(pkt)		be32_to_cpu(((struct rxe_bth *)(pkt)->hdr)->apsn)
 #define rxe_sr_on(qp)		unlikely(rxe_sr_state(qp) != RXE_SR_OFF)
-/* Without selective repeat a numbered packet is dropped: its PSN would be taken for data. */
-#define rxe_sr_concerns(pkt) \
-	((pkt)->qp && qp_type((pkt)->qp) == IB_QPT_RC && \
-	 (rxe_sr_on((pkt)->qp) || unlikely(rxe_sr_tag(pkt) & SR_TAG_NUMBERED)))
 
 /* rxe_sr.c */
 void rxe_sr_init(struct rxe_qp *qp);

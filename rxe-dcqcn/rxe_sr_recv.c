@@ -14,14 +14,16 @@ void rxe_sr_report(struct rxe_qp *qp)
 	struct sr_message message = { .type = SR_REPORT };
 	u32 records[SR_MAX_RECORDS];
 	struct rxe_sr *sr = &qp->sr;
+	u64 delay = 0;
 
 	scoped_guard(spinlock_bh, &sr->lock) {
 		if (sr->state == RXE_SR_OFF || !sr->order.fresh)
 			return;
 		message.detail = sr_order_report(&sr->order, records);
-		message.report.delay = cpu_to_be32(min_t(u64, ktime_get_ns() - sr->arrived, U32_MAX));
+		delay = ktime_get_ns() - sr->arrived;
 		sr->report_due = SR_NEVER;
 	}
+	message.report.delay = cpu_to_be32(min_t(u64, delay, U32_MAX));
 	cpu_to_be32_array(message.report.records, records, message.detail);
 	rxe_sr_send_message(qp, &message);
 
@@ -149,7 +151,10 @@ static bool receive_numbered(struct rxe_qp *qp, struct sk_buff *skb, u32 tag)
 	return false;
 }
 
-/* Returns true if it has taken @skb, with its references. */
+/*
+ * Returns true if it has taken @skb, with its references. A queue pair without
+ * selective repeat ignores a numbered packet, whose PSN it would take for data.
+ */
 bool rxe_sr_receive(struct sk_buff *skb)
 {
 	struct rxe_pkt_info *pkt = SKB_TO_PKT(skb);

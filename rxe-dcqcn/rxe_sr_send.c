@@ -75,6 +75,7 @@ void rxe_sr_sample_rtt(struct rxe_qp *qp, u64 rtt)
 
 	sr->rtt = rtt ?: sr->rtt;
 	sr->min_rtt = min_not_zero(sr->min_rtt, rtt);
+	/* A stale window is put right by the next packet's feedback. */
 	sr->window = data_race(qp->cc.window) ?: path_of(qp).bdp;
 }
 
@@ -201,6 +202,7 @@ static struct sr_packet *next_resend(struct rxe_qp *qp)
 	if (sr->state != RXE_SR_ACTIVE || !(window_is_open(sr) || sr->probe))
 		return NULL;
 	packet = sr_board_first_lost(&sr->board);
+	/* At worst one more goes, as it might have an instant earlier. */
 	if (packet && data_race(qp_state(qp)) == IB_QPS_ERR &&
 	    rxe_opcode[bth_of(packet)->opcode].mask & RXE_REQ_MASK)
 		return NULL;

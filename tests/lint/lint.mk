@@ -38,6 +38,9 @@ CHECKPATCH = --file --typedefsfile tests/lint/typedefs --ignore $(NOT_FOR_PROGRA
 # "Qdisc" is the kernel's own spelling, and BIT() is not for user space's headers.
 $(call stamps,checkpatch,$(KERNEL_FILES)): CHECKPATCH = --file --strict \
 	--ignore CAMELCASE$(if $(findstring /uapi/,$<),$(comma)BIT_MACRO)
+# These misread a macro that lists things for other macros to expand.
+$(call stamps,checkpatch,rxe-dcqcn/rxe_cc_ops.h rxe-dcqcn/rxe_cc_config.c): CHECKPATCH = --file \
+	--strict --ignore COMPLEX_MACRO,MACRO_ARG_REUSE,TRAILING_SEMICOLON
 # Only a person can sign a patch off. It goes in on stdin: checkpatch reads one that git tracks
 # as source.
 $(LINT)/%.patch.checkpatch: CHECKPATCH = --strict --no-signoff --ignore FILE_PATH_CHANGES

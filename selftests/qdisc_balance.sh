@@ -9,7 +9,7 @@
 #             \    /
 #               s2
 #
-# engines: vm sim
+# engines: sim
 
 source "$(dirname "$0")/lib/qdisc.sh"
 

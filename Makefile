@@ -7,7 +7,7 @@
 #
 # Each directory's build.mk adds to the lists below.
 
-MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
 

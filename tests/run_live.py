@@ -68,6 +68,20 @@ def test_exec_passes_everything_through():
         assert "already" in rocelab("up", "incast", status=2).stderr
 
 
+def test_rocelab_works_from_inside_a_node():
+    with fabric("incast"):
+        look = "echo $ROCELAB_NODE $ROCELAB_DEVICE; ibv_devices; ls /dev/infiniband; cat /etc/hosts"
+        direct = rocelab("exec", "h1", "sh", "-c", look).stdout
+        assert rocelab("exec", "h0", ROCELAB, "exec", "h1", "sh", "-c", look).stdout == direct
+        inside = json.loads(rocelab("exec", "h0", ROCELAB, "stats", "h1", "--json").stdout)
+        assert inside["nodes"][0]["nic"] == node_stats("h1")["nic"]
+        outer = "ls /dev/infiniband"
+        assert (rocelab("exec", "h0", "sh", "-c", f"{ROCELAB} exec h1 true && {outer}").stdout ==
+                rocelab("exec", "h0", "sh", "-c", outer).stdout)
+        on_switch = rocelab("exec", "h0", ROCELAB, "exec", "sw0", "env").stdout
+        assert "ROCELAB_NODE=sw0" in on_switch and "ROCELAB_DEVICE" not in on_switch
+
+
 def test_nothing_is_up():
     assert "no fabric is up" in rocelab("stats", status=2).stderr
     assert "no fabric is up" in rocelab("exec", "h0", "true", status=2).stderr

@@ -72,6 +72,8 @@ void fabric_leave(const struct fabric *fabric);
 
 /* Moves the process to @node for good, with the node's /sys and the hosts' names. Sets errno. */
 bool fabric_move_in(const struct fabric *fabric, u32 node);
+/* Lets a rocelab that was started on a node see every RDMA device again. */
+bool fabric_uncover_nics(void);
 
 /* Gives the class that is meant to be lossless to every queue pair of a host. */
 bool fabric_force_class(struct fabric *fabric, u32 node, GError **error);

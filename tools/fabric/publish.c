@@ -51,6 +51,10 @@ struct scenario *fabric_published_scenario(GError **error)
 {
 	const struct scenario_source source = { .scenario = STATE_FILE };
 
+	if (!fabric_uncover_nics()) {
+		system_fail(error, "cannot reach the other nodes from inside this one");
+		return NULL;
+	}
 	if (fabric_is_published())
 		return scenario_load(&source, error);
 	g_set_error(error, ROCELAB_ERROR, EXIT_BAD_INPUT,

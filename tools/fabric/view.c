@@ -8,7 +8,9 @@
 
 #include "nic.h"
 
-#define RDMA_DEVICES "/dev/infiniband"
+#define RDMA_DEVICES	"/dev/infiniband"
+/* Tells our mount from one that the machine came with. */
+#define COVER_MARK	RDMA_DEVICES "/.rocelab"
 
 /*
  * Unless the kernel is told otherwise, every namespace sees every RDMA device.
@@ -24,7 +26,7 @@ static bool hide_other_nics(const struct fabric *fabric, u32 node)
 	for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
 		if (kept[i])
 			stat(kept[i], &files[i]);
-	if (mount("tmpfs", RDMA_DEVICES, "tmpfs", 0, "mode=755"))
+	if (mount("tmpfs", RDMA_DEVICES, "tmpfs", 0, "mode=755") || mknod(COVER_MARK, S_IFREG, 0))
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
 		if (kept[i] && files[i].st_rdev &&
@@ -60,4 +62,9 @@ bool fabric_move_in(const struct fabric *fabric, u32 node)
 	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) && !unshare(CLONE_NEWNS) &&
 	       !mount("none", "/", NULL, MS_SLAVE | MS_REC, NULL) && name_hosts(fabric->scenario) &&
 	       hide_other_nics(fabric, node) && !mount("sysfs", "/sys", "sysfs", 0, NULL);
+}
+
+bool fabric_uncover_nics(void)
+{
+	return access(COVER_MARK, F_OK) || (!unshare(CLONE_NEWNS) && !umount2(RDMA_DEVICES, MNT_DETACH));
 }

@@ -24,8 +24,12 @@ char **program_environment(const struct fabric *fabric, u32 node, GError **error
 						g_strdup(scenario->nodes[node].id));
 	u32 gid_index;
 
-	if (scenario->nodes[node].is_switch)
-		return g_steal_pointer(&variables);
+	if (scenario->nodes[node].is_switch) {
+		/* They are another node's, if rocelab was started on one. */
+		variables = g_environ_unsetenv(variables, "ROCELAB_ADDRESS");
+		variables = g_environ_unsetenv(variables, "ROCELAB_DEVICE");
+		return g_environ_unsetenv(g_steal_pointer(&variables), "ROCELAB_GID_INDEX");
+	}
 	if (!nic_gid_index(fabric, node, &gid_index, error)) {
 		fabric_node_failed(fabric, node, error);
 		return NULL;

@@ -62,15 +62,17 @@ def test_the_injected_fault_is_not_read():
 
 def test_saved_again_it_reads_the_same():
     for text in ["\ufeff" + TEXT, TEXT.replace("\n", "\r\n"), json.dumps(json.loads(TEXT), indent="\t"),
+                 json.dumps({"later_key": {"a": 1}, **json.loads(TEXT)}, sort_keys=True),
                  TEXT.replace('"mtu":', '"later_key":[1],"mtu":')]:
         assert why(with_fabric(text)) == why(original)
 
 
 def test_damage_is_refused_with_its_line():
-    refused("", r"fabric.json:1: .*must begin")
+    refused("", r"fabric.json:1: .*must be an object")
     refused(TEXT.replace('"version":1', '"version":2'), r"fabric.json:1: this is version 2")
     refused(TEXT[:len(TEXT) * 3 // 4], r"fabric.json:4: ")
     refused(TEXT.rstrip()[:-1], r"cut short")
+    refused(TEXT.replace('"version":1,', ""), r'with "version" and')
     refused(TEXT + "{}", r"text follows")
     refused(TEXT.replace('"name":"b"', '"name":"c"'), r'fabric.json:3: "b" should come next')
     refused(TEXT.replace('"pause_rx":0', '"pause_rx":-1', 1), r'fabric.json:2: "pause_rx" must be')

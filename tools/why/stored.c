@@ -6,12 +6,12 @@
 #include "why.h"
 
 #define MAX_FILE_BYTES	(1U << 30)
-/* The file is parsed node by node, since a large fabric as one tree would take gigabytes. */
-#define OPENING		"^(?:\\xef\\xbb\\xbf)?\\s*\\{\\s*\"version\"\\s*:\\s*(\\d{1,9})\\s*,(\\s*\"nodes\"\\s*:\\s*\\[)?"
+#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
 struct reader {
 	const char *path, *text;
 	size_t at, length;
+	bool has_version, has_nodes;
 	struct snapshot *snapshot;
 	GError **error;
 };
@@ -144,25 +144,37 @@ static void read_nic(struct reader *r, const json_t *object, struct nic_state *n
 	}
 }
 
-static void read_node(struct reader *r, const struct node *node)
+/* Parses the value at the cursor, and gives its length so that errors can still point at it. */
+static json_t *peek_value(struct reader *r, size_t *length)
 {
 	json_error_t problem;
-	json_auto_t *object = json_loadb(r->text + r->at, r->length - r->at,
-					 JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
-	const json_t *ports;
+	json_t *value = json_loadb(r->text + r->at, r->length - r->at,
+				   JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES,
+				   &problem);
 
-	if (!object) {
+	*length = problem.position;
+	if (!value) {
 		r->at = MIN(r->at + problem.position, r->length);
 		refuse(r, "%s", problem.text);
-		return;
 	}
+	return value;
+}
+
+static void read_node(struct reader *r, const struct node *node)
+{
+	size_t length;
+	json_auto_t *object = peek_value(r, &length);
+	const json_t *ports;
+
+	if (!object)
+		return;
 	expect_name(r, object, node->name);
 	ports = list_at(r, object, "ports", node->n_ports);
 	for (u32 i = 0; i < node->n_ports && !*r->error; i++)
 		read_port(r, json_array_get(ports, i), node->ports[i]);
 	if (!node->is_switch)
 		read_nic(r, json_object_get(object, "nic"), &r->snapshot->nics[node->number]);
-	r->at += problem.position;
+	r->at += length;
 }
 
 static void skip_blanks(struct reader *r)
@@ -171,40 +183,94 @@ static void skip_blanks(struct reader *r)
 		r->at++;
 }
 
-static void expect_mark(struct reader *r, char mark)
+static bool take_mark(struct reader *r, char mark)
 {
 	skip_blanks(r);
-	if (r->at < r->length && r->text[r->at] == mark)
-		r->at++;
-	else if (!*r->error)
-		refuse(r, "'%c' expected: the file is cut short, or does not match " SCENARIO_FILE,
-		       mark);
-	skip_blanks(r);
-}
-
-static bool read_opening(struct reader *r)
-{
-	g_autoptr(GRegex) opening = g_regex_new(OPENING, G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *version = NULL;
-	int end;
-
-	if (g_regex_match_full(opening, r->text, (gssize)r->length, 0, 0, &match, NULL))
-		version = g_match_info_fetch(match, 1);
-	if (version && strcmp(version, G_STRINGIFY(SNAPSHOT_VERSION)) != 0)
-		return refuse(r, "this is version %s, and rocelab reads version %d", version,
-			      SNAPSHOT_VERSION);
-	if (!version || g_match_info_get_match_count(match) < 3)
-		return refuse(r, "a fabric's state must begin with \"version\" and \"nodes\"");
-	g_match_info_fetch_pos(match, 0, NULL, &end);
-	r->at = end;
+	if (*r->error || r->at >= r->length || r->text[r->at] != mark)
+		return false;
+	r->at++;
 	skip_blanks(r);
 	return true;
 }
 
+static bool expect_mark(struct reader *r, char mark)
+{
+	if (!take_mark(r, mark) && !*r->error)
+		refuse(r, "'%c' expected: the file is cut short, or does not match " SCENARIO_FILE,
+		       mark);
+	return !*r->error;
+}
+
+static json_t *take_value(struct reader *r)
+{
+	size_t length;
+	json_t *value = peek_value(r, &length);
+
+	if (value)
+		r->at += length;
+	return value;
+}
+
+/* Node by node, since a large fabric as one tree would take gigabytes. */
+static void read_nodes(struct reader *r)
+{
+	const struct scenario *scenario = r->snapshot->scenario;
+
+	for (u32 i = 0; i < scenario->n_nodes && expect_mark(r, i ? ',' : '['); i++)
+		read_node(r, &scenario->nodes[i]);
+	r->has_nodes = expect_mark(r, ']');
+}
+
+static void read_version(struct reader *r)
+{
+	json_auto_t *value = take_value(r);
+	u64 version = number(r, value, "version", G_MAXINT32);
+
+	if (version != SNAPSHOT_VERSION && !*r->error)
+		refuse(r, "this is version %llu, and rocelab reads version %d", version,
+		       SNAPSHOT_VERSION);
+	r->has_version = true;
+}
+
+static void read_member(struct reader *r)
+{
+	json_auto_t *key = take_value(r);
+	const char *name = json_string_value(key);
+
+	if (!expect_mark(r, ':'))
+		return;
+	if (!name)
+		refuse(r, "a key must be a string");
+	else if (!strcmp(name, "version"))
+		read_version(r);
+	else if (strcmp(name, "nodes") != 0)
+		json_decref(take_value(r));
+	else if (r->has_nodes)
+		refuse(r, "\"nodes\" is given twice");
+	else
+		read_nodes(r);
+}
+
+static void read_fabric(struct reader *r)
+{
+	if (r->length >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(r->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		r->at = strlen(BYTE_ORDER_MARK);
+	if (take_mark(r, '{')) {
+		do
+			read_member(r);
+		while (take_mark(r, ','));
+		if (!expect_mark(r, '}'))
+			return;
+	}
+	if (!r->has_version || !r->has_nodes)
+		refuse(r, "a fabric's state must be an object with \"version\" and \"nodes\"");
+	else if (r->at < r->length)
+		refuse(r, "text follows the end");
+}
+
 static bool read_snapshot(const char *path, struct snapshot *snapshot, GError **error)
 {
-	const struct scenario *scenario = snapshot->scenario;
 	struct reader r = { .path = path, .snapshot = snapshot, .error = error };
 	g_autoptr(GMappedFile) file = NULL;
 	g_autoptr(GError) cause = NULL;
@@ -217,14 +283,7 @@ static bool read_snapshot(const char *path, struct snapshot *snapshot, GError **
 	if (r.length > MAX_FILE_BYTES)
 		return refuse(&r, "the file is larger than the limit of %u MiB", MAX_FILE_BYTES >> 20);
 
-	read_opening(&r);
-	for (u32 i = 0; i < scenario->n_nodes && !*error; i++) {
-		read_node(&r, &scenario->nodes[i]);
-		expect_mark(&r, i + 1 < scenario->n_nodes ? ',' : ']');
-	}
-	expect_mark(&r, '}');
-	if (r.at < r.length)
-		refuse(&r, "text follows the end");
+	read_fabric(&r);
 	return !*error;
 }
 

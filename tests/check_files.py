@@ -5,7 +5,8 @@
 import json
 import re
 
-from lib.files import data, has, main, rocelab, same, save, sets
+from lib.files import data, has, rocelab, same, save, sets
+from lib.runs import main
 
 FABRIC = "topology: {kind: leaf-spine, leaves: 2, spines: 2, hosts: 4, rate: 100G}\n"
 

@@ -9,7 +9,8 @@ import os
 import subprocess
 import sys
 
-from lib.files import HOSTILE_NAMES, ROCELAB, SCRATCH, has, main, rocelab, same, save, script
+from lib.files import HOSTILE_NAMES, ROCELAB, SCRATCH, has, rocelab, same, save, script
+from lib.runs import main
 
 FABRIC = "topology: {kind: leaf-spine, leaves: 2, spines: 2, hosts: 4, rate: 100G}\n"
 

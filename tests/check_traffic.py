@@ -6,7 +6,8 @@
 import json
 import random
 
-from lib.files import SCRATCH, data, has, main, rocelab, same, save, sets
+from lib.files import SCRATCH, data, has, rocelab, same, save, sets
+from lib.runs import main
 
 
 def run(*args):

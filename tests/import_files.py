@@ -7,8 +7,9 @@ import random
 import re
 import subprocess
 
-from lib.files import (as_users_save, data, has, main, qdisc, refused, rocelab, same, save, script,
+from lib.files import (as_users_save, data, has, qdisc, refused, rocelab, same, save, script,
                        sets, summary)
+from lib.runs import main
 
 TOPOLOGY = "4 1 3\n0\n0 1 40Gbps 0.001ms 0\n0 2 40Gbps 0.001ms 0\n0 3 100Gbps 500ns 0.001\n"
 FLOWS = "2\n1 2 3 100 5000 2\n3 2 3 100 7000 2.000001\n"

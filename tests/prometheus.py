@@ -14,7 +14,8 @@ import urllib.error
 import urllib.parse
 import urllib.request
 
-from lib.files import ROCELAB, SCRATCH, has, main, rocelab, same, save
+from lib.files import ROCELAB, SCRATCH, has, rocelab, same, save
+from lib.runs import main
 from lib.watching import HOSTILE, INCAST, NAMES, SWITCH, run, scenario, wait_for
 
 PROGRAMS = pathlib.Path(ROCELAB).parent / "unpacked/prometheus/usr/bin"

@@ -5,7 +5,8 @@
 
 import json
 
-from lib.files import SCRATCH, as_users_save, has, main, rocelab, same, save, sets
+from lib.files import SCRATCH, as_users_save, has, rocelab, same, save, sets
+from lib.runs import main
 from lib.watching import INCAST, PAUSING, run, scenario
 
 STEADY = {**PAUSING, "topology": {**INCAST["topology"], "rate": "25G"}, "qp-timeout": 5,

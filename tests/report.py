@@ -9,7 +9,8 @@ import os
 import shutil
 import subprocess
 
-from lib.files import ROCELAB, SCRATCH, has, main, rocelab, same
+from lib.files import ROCELAB, SCRATCH, has, rocelab, same
+from lib.runs import main
 from lib.watching import HOSTILE, INCAST, JOB, NAMES, SWITCH, nothing_ran, run
 
 BROWSER = [shutil.which("chromium-headless-shell") or "chromium", "--headless", "--disable-gpu",

@@ -11,9 +11,9 @@ import select
 import signal
 import subprocess
 import tempfile
-import time
 
 from lib.runs import ROCELAB, main, rocelab, total
+from lib.watching import wait_for
 
 os.environ["ROCELAB_FABRIC"] = f"test-{os.getpid()}"
 LARGE = ("permutation", "--set", "topology.hosts=512", "--set", "traffic.0.size=1gb")
@@ -25,13 +25,6 @@ def fabric(*words):
         yield rocelab("up", *words).stdout
     finally:
         rocelab("down")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
 
 
 def node_stats(name):
@@ -46,7 +39,7 @@ def test_unmodified_programs_are_lossless_with_the_gid_shown():
         with subprocess.Popen([ROCELAB, "exec", "h0", *pingpong, gid["h0"]],
                               stdout=subprocess.DEVNULL) as server:
             try:
-                wait_for(lambda: ":18515" in rocelab("exec", "h0", "ss", "-ltn").stdout)
+                wait_for("server", lambda: ":18515" in rocelab("exec", "h0", "ss", "-ltn").stdout)
                 assert "100 iters" in rocelab("exec", "h1", *pingpong, gid["h1"], "h0").stdout
                 assert server.wait(60) == 0
             finally:
@@ -126,7 +119,7 @@ def interrupt(command):
             assert family and os.listdir(scratch)
             lab.send_signal(signal.SIGINT)
             assert lab.wait(60) in (-signal.SIGINT, 128 + signal.SIGINT)
-            wait_for(lambda: not any(map(is_alive, family)))
+            wait_for("end to its processes", lambda: not any(map(is_alive, family)))
             assert not os.listdir(scratch)
         finally:
             lab.kill()

@@ -7,8 +7,9 @@ import pathlib
 import random
 import re
 
-from lib.files import (HOSTILE_NAMES, as_users_save, has, main, qdisc, refused, rocelab,
+from lib.files import (HOSTILE_NAMES, as_users_save, has, qdisc, refused, rocelab,
                        same, save, script, sets, summary)
+from lib.runs import main
 
 STAR = "topology: {kind: star, hosts: 3}\n"
 FULL = """\
@@ -123,6 +124,17 @@ def test_written_scenario_needs_no_other_file():
     same(summary(save(written))["flow_bytes"], before["flow_bytes"])
 
 
+def test_indented_by_tabs():
+    spaced = ("topology:\n  kind: star\n  hosts: 3\noverrides:\n  - where: sw0\n    prio:\n"
+              "      3:\n        xoff: 77kb\n")
+    wanted = script(save(spaced))
+    assert "xoff 77kb" in wanted
+    same(script(save(spaced.replace("  ", "\t"))), wanted)
+    aligned = ("topology:\n\tkind: star\n\t\n\thosts: 3\noverrides:\n\t- where: sw0\n\t  prio:\n"
+               "\t\t3:\n\t\t\txoff: 77kb\n")
+    same(script(save(aligned)), wanted)
+
+
 def test_files_as_users_save_them():
     wanted = script(save(FULL))
     for text in as_users_save(FULL, tabs=False):
@@ -141,7 +153,7 @@ def test_errors_name_the_line_and_the_cause():
             ("topology:\n  kind: starr\n  hosts: 3", 2, 'did you mean "star"'),
             ("topology:\n  kind: star\n  hosts: 3\n  rate: 100", 4, "a rate in bits"),
             ("topology:\n  kind: star\n  hosts: 3\n  rate: 10GB/s", 4, "a rate in bits"),
-            ("topology:\n\tkind: star", 2, "tab"),
+            ("topology:\n  hosts: [a]\n\tkind: star", 3, "tabs and spaces"),
             ("topology: {kind: fat-tree, k: 5}", 1, "even"),
             ("topology: {hosts: [a, a], links: []}", 1, "two nodes"),
             ("topology: {hosts: [a, b, c], links: [[a, b]]}", 1, '"c" has no link'),

@@ -8,7 +8,8 @@ import os
 import shutil
 import subprocess
 
-from lib.files import ROCELAB, SCRATCH, has, main, rocelab, same, sets
+from lib.files import ROCELAB, SCRATCH, has, rocelab, same, sets
+from lib.runs import main
 from lib.watching import HOSTILE, INCAST, nothing_ran, run, scenario
 
 PARALLEL = os.path.join(os.path.dirname(ROCELAB), "unpacked/parallel/usr/bin/parallel")

@@ -8,7 +8,8 @@ import os
 import pty
 import subprocess
 
-from lib.files import ROCELAB, SCRATCH, as_users_save, has, main, rocelab, same, save
+from lib.files import ROCELAB, SCRATCH, as_users_save, has, rocelab, same, save
+from lib.runs import main
 from lib.watching import HOSTILE, INCAST, JOB, NAMES, PAUSING, records, run, scenario
 
 os.environ["ROCELAB_FABRIC"] = f"telemetry-{os.getpid()}"

@@ -1,25 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-"""For the tests of rocelab's file readers: run it on some text, and report in TAP."""
+"""For the tests of rocelab's file readers: run it on some text."""
 
 import json
-import os
 import pathlib
 import subprocess
-import sys
 import tempfile
-import traceback
 
-ROCELAB = os.path.abspath(os.environ.get("ROCELAB", "build/rocelab"))
+from .runs import ROCELAB, Skip
+
 DATA = pathlib.Path("../shared/data").resolve()
 _scratch = tempfile.TemporaryDirectory()
 SCRATCH = pathlib.Path(_scratch.name)
 
 HOSTILE_NAMES = ["<script>alert(1)</script>", "$(touch pwned)", "`touch pwned`", "a'; touch pwned; '",
                  'say "hi"', "-rf", "../../etc", "a:b", "back\\", "%s%n", "*", "h\u00e9 \u4e16", "node1"]
-
-
-class Skip(Exception):
-    pass
 
 
 def data(name):
@@ -86,21 +80,3 @@ def as_users_save(text, tabs=True):
     yield text.rstrip("\n")
     if tabs:
         yield text.replace(" ", "\t")
-
-
-def main(names):
-    cases = [case for name, case in names.items() if name.startswith("test_")]
-    failed = False
-    print(f"1..{len(cases)}")
-    for number, case in enumerate(cases, 1):
-        title = case.__name__[len("test_"):].replace("_", " ")
-        try:
-            case()
-            print(f"ok {number} - {title}", flush=True)
-        except Skip as reason:
-            print(f"ok {number} - {title} # SKIP {reason}", flush=True)
-        except Exception:
-            failed = True
-            print(f"not ok {number} - {title}")
-            print("".join(f"# {line}\n" for line in traceback.format_exc().splitlines()), flush=True)
-    sys.exit(failed)

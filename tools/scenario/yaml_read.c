@@ -47,7 +47,7 @@ static bool next_event(struct reader *r)
 	line = parser->problem_mark.line;
 	if (indented_by_tab(r->text, line))
 		return fail_at(r->error, r->file, line + 1,
-			       "YAML does not allow a tab in indentation; use spaces");
+			       "tabs and spaces are mixed in the indentation; use only spaces");
 	if (!parser->context)
 		return fail_at(r->error, r->file, line + 1, "%s", parser->problem);
 	return fail_at(r->error, r->file, line + 1, "%s %s that starts on line %zu",
@@ -196,8 +196,40 @@ static struct doc *read_stream(struct reader *r)
 	return *r->error ? NULL : g_steal_pointer(&doc);
 }
 
-struct doc *yaml_read(const char *file, const char *text, GError **error)
+static bool has_line(const char *text, const char *pattern)
 {
+	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+/*
+ * YAML forbids indenting by tabs, but unless other lines are indented by spaces the meaning is
+ * plain. A tab is then as wide as "- ", or wider than the spaces that align lines after it.
+ */
+static char *expand_tabs(const char *text)
+{
+	bool starts_line = true;
+	GString *expanded;
+	const char *tab;
+
+	if (!strstr(text, "\n\t") || has_line(text, "^ +[^\\s#]"))
+		return NULL;
+	tab = has_line(text, "^\\t+ +[^\\s#]") ? "        " : "  ";
+	expanded = g_string_new(NULL);
+	for (; *text; text++) {
+		if (starts_line && *text == '\t') {
+			g_string_append(expanded, tab);
+			continue;
+		}
+		g_string_append_c(expanded, *text);
+		starts_line = *text == '\n';
+	}
+	return g_string_free(expanded, FALSE);
+}
+
+struct doc *yaml_read(const char *file, const char *given, GError **error)
+{
+	g_autofree char *expanded = expand_tabs(given);
+	const char *text = expanded ?: given;
 	struct reader r = { .file = file, .text = text, .error = error };
 	struct doc *doc;
 

@@ -13,10 +13,13 @@
  * paused. ACKs and CNPs never wait and are not counted.
  */
 #include <linux/if_vlan.h>
+#include <net/dst.h>
 
 #include "rxe.h"
 
 #define RXE_TX_TURN		8
+/* Packets in one round of READ responses: far less than the least ACK timeout allows for. */
+#define RXE_TX_ROUND		512
 /* The Ethernet header, FCS, preamble and gap. */
 #define RXE_TX_FRAMING		(ETH_HLEN + ETH_FCS_LEN + 8 + 12)
 /* Waiting for this share of the least ACK timeout means that the port is paused. */
@@ -67,6 +70,7 @@ static void leave_line(struct rxe_dev *rxe, struct rxe_tx_sender *sender)
 		return;
 
 	list_del(&sender->node);
+	lane->senders--;
 	sender->lane = NULL;
 	wake_first(rxe, lane);
 }
@@ -138,11 +142,20 @@ static bool pacer_allows(struct rxe_tx *tx, struct rxe_tx_sender *sender)
 	return false;
 }
 
+/* A reader cannot know that its response waits in line, so a long line must move faster. */
+static void use_turn(struct rxe_qp *qp, struct rxe_tx_sender *sender)
+{
+	if (sender == &qp->tx.responder)
+		sender->turn = clamp(RXE_TX_ROUND / sender->lane->senders, 1U, sender->turn);
+	sender->turn--;
+}
+
 static void join_line(struct rxe_qp *qp, struct rxe_tx_sender *sender, struct rxe_tx_lane *lane)
 {
 	if (!is_waiting(&qp->tx))
 		qp->tx.moved = ktime_get_ns();
 	list_add_tail(&sender->node, &lane->line);
+	lane->senders++;
 	sender->lane = lane;
 	sender->turn = RXE_TX_TURN;
 }
@@ -178,7 +191,7 @@ static bool lane_allows(struct rxe_qp *qp, struct rxe_tx_sender *sender)
 	}
 
 	if (room && first_in_line(lane) == sender) {
-		sender->turn--;
+		use_turn(qp, sender);
 		return true;
 	}
 
@@ -245,6 +258,27 @@ static void charge_lane(struct rxe_qp *qp, struct sk_buff *skb, u64 now)
 	skb_set_owner_w(skb, qp->sk->sk);
 }
 
+/*
+ * A packet for a dead neighbour waits seconds for its address, and would hold up
+ * the whole lane. Only a queue pair that has met trouble pays for the lookup, so
+ * the first packets to a live neighbour still wait their turn and are not lost.
+ */
+static bool neighbour_is_dead(struct rxe_qp *qp, struct sk_buff *skb)
+{
+	struct neighbour *neigh;
+	bool dead;
+
+	if (qp_type(qp) != IB_QPT_RC || likely(!data_race(qp->tx.held || qp->window.backoff)))
+		return false;
+
+	neigh = dst_neigh_lookup_skb(skb_dst(skb), skb);
+	if (!neigh)
+		return false;
+	dead = !(READ_ONCE(neigh->nud_state) & NUD_VALID);
+	neigh_release(neigh);
+	return dead;
+}
+
 /* Call with each packet that is about to go to the IP layer. */
 void rxe_tx_charge(struct sk_buff *skb, struct rxe_pkt_info *pkt)
 {
@@ -252,7 +286,7 @@ void rxe_tx_charge(struct sk_buff *skb, struct rxe_pkt_info *pkt)
 	struct rxe_qp *qp = pkt->qp;
 	u64 now, rate;
 
-	if (!(pkt->mask & (RXE_REQ_MASK | RXE_PAYLOAD_MASK)))
+	if (!(pkt->mask & (RXE_REQ_MASK | RXE_PAYLOAD_MASK)) || neighbour_is_dead(qp, skb))
 		return;
 
 	guard(spinlock_bh)(&pkt->rxe->cc.lock);

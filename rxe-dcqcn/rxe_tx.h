@@ -17,6 +17,7 @@ struct sk_buff;
 
 struct rxe_tx_lane {
 	struct list_head line;	/* of senders; the first has the turn */
+	u32 senders;		/* in line */
 	u32 queued;		/* packets in the host's queue */
 };
 

@@ -140,4 +140,37 @@ dead_peer()
 	result "a request to an unreachable peer ends in retry-exceeded"
 }
 
-run_cases under_pause under_loss dropped_by_own_qdisc no_loss_no_resend dead_peer
+many_readers()
+{
+	virtual_time || { skip "many readers" "needs virtual time"; return; }
+	fabric
+	run_flows bytes=32768 size=32768 copies=800 read h1 h3
+	expect_delivered
+	read_nics
+	expect "timeouts" "${nic[all.local_ack_timeout_err]}" == 0
+	expect "packets sent twice" "${nic[all.retransmitted_pkts]}" == 0
+	result "READs that wait their turn at the responder are not sent again"
+}
+
+# ARP gives up after 3 s, and the flow to h2 needs about 1 s more.
+dead_neighbour()
+{
+	local gate
+
+	virtual_time || { skip "dead neighbour" "needs virtual time"; return; }
+	fabric
+	mkfifo "$scratch/gate"
+	exec {gate}<>"$scratch/gate"
+	FLOWS_INPUT=$scratch/gate start_flows gated=1 time_us=6000000 bytes=2000000 size=50000 \
+		write h1 h3 write h1 h2
+	on h1 ip route add "${address[h3]}" via 10.0.1.99
+	echo >&"$gate"
+	wait_flows
+	exec {gate}>&-
+	expect "bytes to the dead neighbour" "${flow[0.bytes]}" == 0
+	expect "bytes to the live one" "${flow[1.bytes]}" == 2000000
+	result "a neighbour that does not answer ARP holds up other queue pairs only once"
+}
+
+run_cases under_pause under_loss dropped_by_own_qdisc no_loss_no_resend dead_peer many_readers \
+	dead_neighbour

@@ -226,4 +226,8 @@ def test_ns3_files_in_and_out():
         assert int(row[6]) >= int(row[7]) - 4
 
 
+def test_a_run_without_traffic_says_so():
+    assert any("nothing was sent" in text for text in run({"topology": star(2)})["notes"])
+
+
 main(globals())

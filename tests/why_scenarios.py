@@ -140,6 +140,7 @@ def test_hash_collision():
         if len(seen) == 2:
             break
     assert len(seen) == 2 and mended(scenario, finding)["balance"]
+    assert "balance global" in finding["fix"]
 
 
 def test_healthy_incasts():

@@ -33,7 +33,10 @@ struct mnl_socket *netlink_open(int bus, GError **error)
 	    !mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on)))
 		return socket;
 
-	system_fail(error, "cannot open a netlink socket");
+	if (bus == NETLINK_RDMA && errno == EPROTONOSUPPORT)
+		system_fail(error, "this kernel has no RDMA support; use --engine sim or vm");
+	else
+		system_fail(error, "cannot open a netlink socket");
 	if (socket)
 		mnl_socket_close(socket);
 	return NULL;

@@ -60,6 +60,9 @@ static bool finish_traffic(struct experiment *experiment, void *state, GError **
 	for (guint i = 0; i < warnings->len; i++)
 		experiment_note(experiment, "%s", (const char *)warnings->pdata[i]);
 
+	if (!experiment->scenario->n_flows && !experiment->scenario->n_commands)
+		experiment_note(experiment, "nothing was sent: there is no traffic and no command");
+
 	experiment->last = snapshot_new(experiment->scenario);
 	if (!snapshot_read(experiment->last, experiment->fabric, SNAPSHOT_COUNTERS, error))
 		return false;

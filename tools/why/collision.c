@@ -95,9 +95,10 @@ static void examine(struct inquiry *q, const struct node *node, bool downwards, 
 	finding_fix(finding, "# spread each flow over more queue pairs, or balance by load:");
 	if (downwards)
 		finding_fix(finding, "# \"balance global\" on the uplinks of the sending switches");
+	/* Not "flowlet", which sees one hop and can move the collision to the way down. */
 	for_each_port_of(uplink, node)
 		if (!downwards && is_uplink(q, uplink))
-			finding_fix_tc(q->findings, finding, uplink, "balance flowlet");
+			finding_fix_tc(q->findings, finding, uplink, "balance global");
 	blame(q, port);
 }
 

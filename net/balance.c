@@ -9,6 +9,7 @@
 
 #include <linux/jhash.h>
 #include <linux/netfilter_ipv4.h>
+#include <net/dst_metadata.h>
 #include <net/ip.h>
 #include <net/nexthop.h>
 #include <net/route.h>
@@ -41,12 +42,9 @@ struct choice {
 
 static struct lossless_port *usable_port(const struct net_device *dev)
 {
-	struct lossless_port *port = dev ? lossless_port_of(dev) : NULL;
+	struct lossless_port *port = dev && lossless_link_up(dev) ? lossless_port_of(dev) : NULL;
 
-	if (!port || !netif_running(dev) || !netif_carrier_ok(dev) ||
-	    READ_ONCE(port->watchdog.disabled))
-		return NULL;
-	return port;
+	return port && !READ_ONCE(port->watchdog.disabled) ? port : NULL;
 }
 
 /* An estimate, read without the port's lock. */
@@ -216,7 +214,9 @@ static unsigned int balance_hook(void *priv, struct sk_buff *skb, const struct n
 	u32 flow;
 	u64 now;
 
-	if (!hashed || !skb_rtable(skb)->rt_uses_gateway)
+	/* Another route would take a packet out of its IPsec transform. */
+	if (!hashed || !skb_valid_dst(skb) || dst_xfrm(skb_dst(skb)) ||
+	    !skb_rtable(skb)->rt_uses_gateway)
 		return NF_ACCEPT;
 	settings = &lossless_config(hashed)->force;
 	if (settings->balance == TC_LOSSLESS_BALANCE_ECMP)
@@ -240,7 +240,7 @@ static unsigned int balance_hook(void *priv, struct sk_buff *skb, const struct n
 }
 
 /* Give @sw a balancer, unless it has one. It keeps it until its last port goes. */
-int lossless_balance_start(struct lossless_switch *sw, struct net *net)
+int lossless_balance_start(struct lossless_switch *sw)
 {
 	struct lossless_balancer *balancer;
 	int err;
@@ -259,7 +259,7 @@ int lossless_balance_start(struct lossless_switch *sw, struct net *net)
 		.hooknum	= NF_INET_FORWARD,
 		.priority	= NF_IP_PRI_LAST,
 	};
-	err = nf_register_net_hook(net, &balancer->hook);
+	err = nf_register_net_hook(sw->net, &balancer->hook);
 	if (err) {
 		kvfree(balancer);
 		return err;
@@ -268,11 +268,11 @@ int lossless_balance_start(struct lossless_switch *sw, struct net *net)
 	return 0;
 }
 
-void lossless_balance_stop(struct lossless_switch *sw, struct net *net)
+void lossless_balance_stop(struct lossless_switch *sw)
 {
 	if (!sw->balancer)
 		return;
-	nf_unregister_net_hook(net, &sw->balancer->hook);
+	nf_unregister_net_hook(sw->net, &sw->balancer->hook);
 	kvfree_rcu(sw->balancer, rcu);
 	sw->balancer = NULL;
 }

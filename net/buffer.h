@@ -73,6 +73,7 @@ struct lossless_switch {
 	u64 lossy_used;		/* the lossy frames' part of @shared_used */
 	u64 headroom_used, headroom_peak;
 	struct lossless_pool_settings settings;
+	struct net *net;	/* a qdisc can outlive its device's stay there */
 	struct xarray accounts;	/* of live ports, by id; changed under RTNL */
 	struct lossless_balancer *balancer;	/* under RTNL */
 };

@@ -115,7 +115,7 @@ int lossless_configure(struct lossless_port *port, const struct lossless_request
 	err = derive(config, lossless_dev(port), extack) ?:
 	      lossless_switch_plan(port, config, &request->pool, &layout, extack);
 	if (!err && config->force.balance != TC_LOSSLESS_BALANCE_ECMP)
-		err = lossless_balance_start(port->account->sw, dev_net(lossless_dev(port)));
+		err = lossless_balance_start(port->account->sw);
 	if (err) {
 		kfree(config);
 		return err;

@@ -164,7 +164,7 @@ int lossless_ingress_attach(struct lossless_port *port, struct netlink_ext_ack *
 	return err;
 }
 
-/* The hook may still be running on return, until a grace period has passed. */
+/* The hook takes the root lock, which ends with the qdisc, so this waits for it. */
 void lossless_ingress_detach(struct lossless_port *port)
 {
 	struct net_device *dev = port->hook.dev;
@@ -173,4 +173,7 @@ void lossless_ingress_detach(struct lossless_port *port)
 		return;
 	nf_unregister_net_hook(dev_net(dev), &port->hook);
 	dev_mc_del(dev, lossless_pfc_address);
+	/* Unregistering a device has waited already. */
+	if (dev->reg_state == NETREG_REGISTERED)
+		synchronize_net();
 }

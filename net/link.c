@@ -8,6 +8,7 @@
  * a frame, for its arrival, and a timer that fires late costs no link time.
  */
 
+#include "confine.h"
 #include "lossless.h"
 
 /* How soon to try again when the device cannot take a frame that has arrived. */
@@ -56,6 +57,7 @@ void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk
 
 	lossless_clock_add_frame(&link->free_at, len, config->byte_time);
 	if (unlikely(!survives_cable(port, &config->force))) {
+		lossless_let_go(port, skb);
 		lossless_discard(port, prio, skb, LOSSLESS_DROP_CABLE);
 		return;
 	}
@@ -164,6 +166,7 @@ struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now)
 		return NULL;
 
 	skb = __skb_dequeue(&port->link.cable);
+	lossless_let_go(port, skb);
 	qdisc_qstats_backlog_dec(port->sch, skb);
 	port->sch->q.qlen--;
 	return skb;
@@ -175,6 +178,7 @@ void lossless_link_cut(struct lossless_port *port)
 	struct sk_buff *skb;
 
 	while ((skb = __skb_dequeue(&port->link.cable))) {
+		lossless_let_go(port, skb);
 		if (skb->protocol == htons(ETH_P_PAUSE))
 			consume_skb(skb);
 		else
@@ -209,5 +213,6 @@ const struct lossless_port *lossless_peer(const struct lossless_port *port)
 	if (!dev->netdev_ops->ndo_get_peer_dev)
 		return NULL;
 	dev = dev->netdev_ops->ndo_get_peer_dev(dev);
-	return dev ? lossless_port_of(dev) : NULL;
+	/* A device that changes namespace is down, and points at its qdisc while that is freed. */
+	return dev && netif_running(dev) ? lossless_port_of(dev) : NULL;
 }

@@ -98,7 +98,6 @@ struct lossless_handoff {
 struct lossless_nic {
 	bool active;		/* frames must pass through @frames */
 	bool muted;		/* storm prevention has stopped its pauses */
-	bool gone;
 	struct sk_buff_head frames;
 	u32 backlog[TC_LOSSLESS_PRIOS];
 	struct lossless_clock free_at;
@@ -114,6 +113,8 @@ struct lossless_port {
 	struct lossless_account *account;
 	struct tcf_proto __rcu *filters;
 	unsigned long backlogged;	/* priorities with frames queued */
+	bool confined;			/* see confine.h */
+	u32 held;			/* bytes of memory, if it is confined */
 	u64 service;			/* of the last weighted queue served */
 	struct rnd_state random;
 	struct lossless_handoff handoff;
@@ -124,6 +125,8 @@ struct lossless_port {
 	struct lossless_queue queue[TC_LOSSLESS_PRIOS];
 	struct lossless_nic nic;
 	struct timer_list restart;
+	struct sk_buff_head events;	/* notifications that @notifier has yet to send */
+	struct work_struct notifier;
 	struct tcf_block *block;
 	struct nf_hook_ops hook;
 };
@@ -140,9 +143,12 @@ struct lossless_cb {
 		u64 arrival;			/* on the cable */
 	};
 	u32 len;
-	u8 from_prio;
-	u8 prio;	/* on the cable */
+	union {
+		u8 from_prio;	/* while queued */
+		u8 prio;	/* on the cable */
+	};
 	u8 charge;	/* enum lossless_charge */
+	u16 cost;	/* to a confined port */
 };
 
 extern struct Qdisc_ops lossless_qdisc_ops;
@@ -202,8 +208,8 @@ static inline bool lossless_chance(struct lossless_port *port, u32 probability)
 	     __left && ((prio) = __ffs(__left), true); __left &= __left - 1)
 
 /* balance.c, under RTNL */
-int lossless_balance_start(struct lossless_switch *sw, struct net *net);
-void lossless_balance_stop(struct lossless_switch *sw, struct net *net);
+int lossless_balance_start(struct lossless_switch *sw);
+void lossless_balance_stop(struct lossless_switch *sw);
 
 /* class.c */
 int lossless_classify(struct lossless_port *port, struct sk_buff *skb, int *verdict);
@@ -254,6 +260,7 @@ const struct lossless_port *lossless_peer(const struct lossless_port *port);
 int lossless_change(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_ack *extack);
 int lossless_dump(struct Qdisc *sch, struct sk_buff *skb);
 int lossless_dump_prio(const struct lossless_port *port, unsigned int prio, struct sk_buff *skb);
+void lossless_notify_init(struct lossless_port *port);
 void lossless_notify(struct lossless_port *port, enum tc_lossless_event event, unsigned int prio);
 
 /* nic.c */

@@ -32,6 +32,7 @@
 #include <net/gso.h>
 #include <net/pkt_cls.h>
 
+#include "confine.h"
 #include "lossless.h"
 
 #define CREATE_TRACE_POINTS
@@ -109,7 +110,7 @@ static struct sk_buff *lossless_dequeue(struct Qdisc *sch)
 
 	next = min3(watchdog, refresh, lossless_link_deadline(port, now));
 	if (next != LOSSLESS_NEVER)
-		qdisc_watchdog_schedule_ns(&port->timer, next);
+		qdisc_watchdog_schedule_ns(&port->timer, lossless_earliest(port, next));
 	return NULL;
 }
 
@@ -158,6 +159,7 @@ static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_e
 	qdisc_watchdog_init(&port->timer, sch);
 	timer_setup(&port->restart, restart, 0);
 	lossless_nic_init(port);
+	lossless_notify_init(port);
 	__skb_queue_head_init(&port->link.cable);
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		__skb_queue_head_init(&port->queue[prio].frames);
@@ -172,7 +174,8 @@ static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_e
 	}
 
 	/* The settings come last: they may resize the pool, which is not undone. */
-	return tcf_block_get(&port->block, &port->filters, sch, extack) ?:
+	return lossless_confine(port, extack) ?:
+	       tcf_block_get(&port->block, &port->filters, sch, extack) ?:
 	       lossless_switch_join(port, extack) ?:
 	       lossless_ingress_attach(port, extack) ?:
 	       lossless_change(sch, opt, extack);
@@ -186,7 +189,9 @@ static void lossless_destroy(struct Qdisc *sch)
 	lossless_nic_destroy(port);
 	timer_shutdown_sync(&port->restart);
 	qdisc_watchdog_cancel(&port->timer);
+	flush_work(&port->notifier);
 	lossless_pfc_release_peer(port);
+	lossless_unconfine(port);
 	tcf_block_put(port->block);
 	if (port->account)
 		lossless_switch_leave(port);

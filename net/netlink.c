@@ -3,6 +3,9 @@
 
 #include "lossless.h"
 
+/* Notifications that may wait to be sent. Listeners are told if more are lost. */
+#define MAX_EVENTS	64
+
 static const struct nla_policy port_policy[TCA_LOSSLESS_PORT_MAX + 1] = {
 	[TCA_LOSSLESS_PORT_RATE ... TCA_LOSSLESS_PORT_MAX]	= { .type = NLA_UINT },
 };
@@ -223,23 +226,43 @@ static int put_event(const struct lossless_port *port, struct sk_buff *skb, cons
 	return 0;
 }
 
-/* Tell "tc monitor" of a watchdog event. */
+static void send_events(struct work_struct *work)
+{
+	struct lossless_port *port = container_of(work, struct lossless_port, notifier);
+	struct sk_buff *skb;
+
+	while ((skb = skb_dequeue(&port->events)))
+		rtnl_notify(skb, port->account->sw->net, 0, RTNLGRP_TC, NULL, GFP_KERNEL);
+}
+
+void lossless_notify_init(struct lossless_port *port)
+{
+	skb_queue_head_init(&port->events);
+	INIT_WORK(&port->notifier, send_events);
+}
+
+/*
+ * Tell "tc monitor" of a watchdog event. Not from here, under the root lock: a
+ * netlink tap transmits each message, and a filter can send that to this port.
+ */
 void lossless_notify(struct lossless_port *port, enum tc_lossless_event event, unsigned int prio)
 {
 	const u64 values[TCA_LOSSLESS_EVENT_MAX + 1] = {
 		[TCA_LOSSLESS_EVENT_TYPE] = event,
 		[TCA_LOSSLESS_EVENT_PRIO] = prio,
 	};
-	struct net *net = dev_net(lossless_dev(port));
-	struct sk_buff *skb;
+	struct net *net = port->account->sw->net;
+	struct sk_buff *skb = NULL;
 
 	if (!rtnl_has_listeners(net, RTNLGRP_TC))
 		return;
-	skb = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_ATOMIC);
+	if (skb_queue_len_lockless(&port->events) < MAX_EVENTS)
+		skb = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_ATOMIC);
 	if (!skb || put_event(port, skb, values)) {
 		nlmsg_free(skb);
 		rtnl_set_sk_err(net, RTNLGRP_TC, -ENOBUFS);
 		return;
 	}
-	rtnl_notify(skb, net, 0, RTNLGRP_TC, NULL, GFP_ATOMIC);
+	skb_queue_tail(&port->events, skb);
+	schedule_work(&port->notifier);
 }

@@ -8,6 +8,7 @@
 
 #include <net/dst.h>
 
+#include "confine.h"
 #include "lossless.h"
 
 /* Frames passed up from one run of the timer. */
@@ -31,13 +32,14 @@ static void rearm(struct lossless_port *port)
 	struct lossless_nic *nic = &port->nic;
 	u64 next;
 
-	if (nic->gone || skb_queue_empty(&nic->frames))
+	if (skb_queue_empty(&nic->frames))
 		return;
 	next = storm_deadline(port);
 	if (!is_stopped(lossless_config(port)))
 		next = min(next, nic->free_at.ns);
 	if (next != LOSSLESS_NEVER)
-		hrtimer_start(&nic->timer, ns_to_ktime(next), HRTIMER_MODE_ABS_SOFT);
+		hrtimer_start(&nic->timer, ns_to_ktime(lossless_earliest(port, next)),
+			      HRTIMER_MODE_ABS_SOFT);
 }
 
 static void set_muted(struct lossless_port *port, bool muted)
@@ -59,6 +61,7 @@ static struct sk_buff *take(struct lossless_port *port)
 	cb = lossless_cb(skb);
 	port->nic.backlog[cb->from_prio] -= cb->len;
 	lossless_buffer_release(port, cb->from_prio, skb);
+	lossless_let_go(port, skb);
 	return skb;
 }
 
@@ -124,8 +127,8 @@ static enum lossless_drop admit(struct lossless_port *port, unsigned int prio, s
 	const struct lossless_prio_settings *p = &lossless_config(port)->force.prio[prio];
 	struct lossless_cb *cb = lossless_cb(skb);
 
-	if (port->nic.gone)
-		return LOSSLESS_DROP_LINK_DOWN;
+	if (!lossless_may_hold(port, skb, LOSSLESS_CONFINED_DATA))
+		return LOSSLESS_DROP_LIMIT;
 
 	*cb = (struct lossless_cb){
 		.from		= port->account,
@@ -143,6 +146,7 @@ static void hold(struct lossless_port *port, unsigned int prio, struct sk_buff *
 {
 	struct lossless_nic *nic = &port->nic;
 
+	lossless_hold(port, skb);
 	nic->backlog[prio] += lossless_cb(skb)->len;
 	__skb_queue_tail(&nic->frames, skb);
 	if (skb_queue_len(&nic->frames) == 1) {
@@ -156,9 +160,16 @@ void lossless_nic_receive(struct lossless_port *port, unsigned int prio, struct 
 {
 	enum lossless_drop cause;
 
-	skb = skb_share_check(skb, GFP_ATOMIC);
-	if (!skb)
-		return;
+	if (unlikely(skb_shared(skb))) {
+		struct sk_buff *clone = skb_clone(skb, GFP_ATOMIC);
+
+		if (!clone) {
+			lossless_ingress_drop(port, prio, skb, LOSSLESS_DROP_POOL);
+			return;
+		}
+		consume_skb(skb);
+		skb = clone;
+	}
 	skb_orphan(skb);
 	skb_dst_force(skb);
 
@@ -192,12 +203,12 @@ void lossless_nic_init(struct lossless_port *port)
 	port->nic.timer.function = drain;
 }
 
+/* Once the ingress hook is gone. */
 void lossless_nic_destroy(struct lossless_port *port)
 {
 	struct sk_buff *skb;
 
 	spin_lock_bh(qdisc_lock(port->sch));
-	port->nic.gone = true;
 	while ((skb = take(port)))
 		lossless_discard(port, lossless_cb(skb)->from_prio, skb, LOSSLESS_DROP_LINK_DOWN);
 	spin_unlock_bh(qdisc_lock(port->sch));

@@ -3,12 +3,15 @@
 
 #include <linux/etherdevice.h>
 
+#include "confine.h"
 #include "lossless.h"
 #include "trace.h"
 
 #define PFC_OPCODE	0x0101
 /* How soon to try again when there is no memory for a frame. */
 #define PFC_RETRY_NS	(20 * NSEC_PER_USEC)
+/* A PFC frame waits for one data frame and its like. No more may pile up on a slow link. */
+#define PFC_AHEAD_FRAMES	2
 
 struct pfc_body {
 	__be16 opcode;
@@ -160,7 +163,7 @@ u64 lossless_pfc_announce(struct lossless_port *port, u64 now)
 	unsigned long xoff = READ_ONCE(port->account->xoff);
 	struct lossless_pfc *pfc = &port->pfc;
 	struct sk_buff *skb;
-	u64 pause;
+	u64 ahead, pause;
 
 	if (port->nic.muted || port->watchdog.disabled)
 		xoff = 0;
@@ -171,14 +174,21 @@ u64 lossless_pfc_announce(struct lossless_port *port, u64 now)
 			return pfc->refresh_at;
 	}
 
+	ahead = PFC_AHEAD_FRAMES * lossless_config(port)->frame_time;
+	if (unlikely(port->link.free_at.ns > now + ahead))
+		return port->link.free_at.ns - ahead;
+
 	skb = build_frame(lossless_dev(port), xoff, pfc->pausing & ~xoff);
-	if (!skb)
+	if (!skb || !lossless_may_hold(port, skb, LOSSLESS_CONFINED_BYTES)) {
+		consume_skb(skb);
 		return now + PFC_RETRY_NS;
+	}
+	lossless_hold(port, skb);
 	lossless_link_send(port, __ffs(xoff | pfc->pausing), skb, skb->len);
 	record_frame(port, xoff, now);
 
 	pause = lossless_pause_time(LOSSLESS_MAX_QUANTA, lossless_config(port)->byte_time);
-	WRITE_ONCE(pfc->refresh_at, now + pause / 2);
+	WRITE_ONCE(pfc->refresh_at, lossless_earliest(port, now + pause / 2));
 	return xoff ? pfc->refresh_at : LOSSLESS_NEVER;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The eight egress queues: what may enter them, and every way out. */
 
+#include "confine.h"
 #include "lossless.h"
 #include "trace.h"
 
@@ -47,7 +48,8 @@ static enum lossless_drop admit(struct lossless_port *port, unsigned int prio, s
 	lossless_cb(skb)->len = lossless_frame_len(skb);
 	if (unlikely(port->watchdog.dropping & BIT(prio)) && !is_held_back(port, prio, skb))
 		return LOSSLESS_DROP_WATCHDOG;
-	if (unlikely(port->sch->qstats.backlog + skb->len > LOSSLESS_MAX_BACKLOG))
+	if (unlikely(port->sch->qstats.backlog + skb->len > LOSSLESS_MAX_BACKLOG) ||
+	    !lossless_may_hold(port, skb, LOSSLESS_CONFINED_DATA))
 		return LOSSLESS_DROP_LIMIT;
 	if (!p->pfc && port->queue[prio].backlog + lossless_cb(skb)->len > p->limit)
 		return LOSSLESS_DROP_LIMIT;
@@ -86,6 +88,7 @@ int lossless_queue_add(struct lossless_port *port, unsigned int prio, struct sk_
 		return NET_XMIT_DROP;
 	}
 
+	lossless_hold(port, skb);
 	queue = &port->queue[prio];
 	queue->depth = queue->backlog;
 	if (lossless_config(port)->force.ecn_at == TC_LOSSLESS_ECN_AT_ENQUEUE)
@@ -139,6 +142,7 @@ void lossless_queue_flush(struct lossless_port *port, unsigned int prio, enum lo
 		if (cause == LOSSLESS_DROP_WATCHDOG && is_held_back(port, prio, skb))
 			continue;
 		unlink_frame(port, prio, skb);
+		lossless_let_go(port, skb);
 		lossless_queue_drop(port, prio, skb, cause);
 	}
 }

@@ -104,7 +104,7 @@ void lossless_switch_leave(struct lossless_port *port)
 
 	xa_erase(&sw->accounts, account->id);
 	if (xa_empty(&sw->accounts))
-		lossless_balance_stop(sw, dev_net(lossless_dev(port)));
+		lossless_balance_stop(sw);
 	demand = total_demand(sw, NULL, (struct lossless_demand){});
 
 	spin_lock_bh(&sw->lock);
@@ -125,6 +125,7 @@ static int __net_init lossless_net_init(struct net *net)
 	struct lossless_switch *sw = net_generic(net, lossless_net_id);
 
 	spin_lock_init(&sw->lock);
+	sw->net = net;
 	xa_init_flags(&sw->accounts, XA_FLAGS_ALLOC);
 	sw->settings = default_pool;
 	return 0;

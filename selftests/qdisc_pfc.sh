@@ -187,5 +187,21 @@ pfc_prevents_loss()
 	result "control: without PFC it drops, and counts every drop"
 }
 
+# h1 ignores the link's rate and its pauses, and each burst calls for an XOFF and an XON.
+flapping()
+{
+	star 2
+	queue_tc sw qdisc add dev h1 root lossless rate 8kbit prio 3 xoff 2000 xon 0 headroom 1mb
+	queue_tc sw qdisc add dev h2 root lossless rate 100mbit
+	apply
+	udp data h1 h2 count=800 burst=4 every=250us
+	run_traffic
+	read_ports sw
+	counter sw:h1.3.pause_tx '>' 0
+	# What the link sends in the time of two full frames.
+	counter sw:h1.qlen '<=' "2 * 1542 / 84 + 2"
+	result "PFC frames do not pile up behind a slow link"
+}
+
 run_cases crafted_xoff later_frames_overwrite zero_source ignored_frames own_frames \
-	pfc_prevents_loss
+	pfc_prevents_loss flapping

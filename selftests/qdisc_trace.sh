@@ -62,4 +62,22 @@ events()
 	result "drops are traced with their cause, and with a kernel drop reason for each"
 }
 
-run_cases events
+# Each event that tc monitor gets is also transmitted by the tap, and then by the same port.
+tapped()
+{
+	star 2
+	queue_ip sw link add tap type nlmon
+	queue_ip sw link set tap up
+	queue_tc sw qdisc add dev h2 root lossless rate 100mbit "${WD[@]}"
+	queue_tc sw qdisc add dev tap clsact
+	queue_tc sw filter add dev tap egress matchall action mirred egress mirror dev h2
+	apply
+	spawn tc -n "${NS}sw" monitor >"$scratch/monitor"
+	block h2 3
+	udp data h1 h2 count=1
+	run_traffic linger=0
+	check "the event is shown" wait_for 10 grep -q watchdog-detect "$scratch/monitor"
+	result "an event that is mirrored to its own port does not deadlock"
+}
+
+run_cases events tapped

@@ -17,13 +17,16 @@ void rxe_cnp_send(struct rxe_qp *qp)
 	struct sk_buff *skb;
 
 	skb = rxe_init_packet(rxe, &qp->pri_av, pkt.paylen, &pkt);
-	if (!skb)
+	if (!skb) {
+		rxe_counter_inc(rxe, RXE_CNT_SEND_ERR);
 		return;
+	}
 
 	memset(pkt.hdr, 0, pkt.paylen);
 	bth_init(&pkt, RXE_OPCODE_CNP, 0, 0, 0, IB_DEFAULT_PKEY_FULL, qp->attr.dest_qp_num, 0, 0);
 	bth_set_becn(&pkt, 1);
 	if (rxe_prepare(&qp->pri_av, &pkt, skb)) {
+		rxe_counter_inc(rxe, RXE_CNT_SEND_ERR);
 		rxe_put_skb(skb);
 		return;
 	}

@@ -5,13 +5,19 @@
 /* A packet to @qp's peer, with @length bytes to fill from the BTH to the ICRC. */
 struct sk_buff *rxe_sr_build(struct rxe_qp *qp, struct rxe_pkt_info *pkt, u8 opcode, u32 length)
 {
+	struct rxe_dev *rxe = to_rdev(qp->ibqp.device);
+	struct sk_buff *skb;
+
 	*pkt = (struct rxe_pkt_info) {
 		.qp = qp,
 		.opcode = opcode,
 		.mask = rxe_opcode[opcode].mask,
 		.paylen = length + RXE_ICRC_SIZE,
 	};
-	return rxe_init_packet(to_rdev(qp->ibqp.device), &qp->pri_av, pkt->paylen, pkt);
+	skb = rxe_init_packet(rxe, &qp->pri_av, pkt->paylen, pkt);
+	if (!skb)
+		rxe_counter_inc(rxe, RXE_CNT_SEND_ERR);
+	return skb;
 }
 
 /* Takes what rxe_sr_build() gave. A failure is a loss like any other. */
@@ -20,6 +26,7 @@ void rxe_sr_transmit(struct sk_buff *skb, struct rxe_pkt_info *pkt, u16 entropy)
 	if (!skb)
 		return;
 	if (rxe_prepare(&pkt->qp->pri_av, pkt, skb)) {
+		rxe_counter_inc(pkt->rxe, RXE_CNT_SEND_ERR);
 		rxe_put_skb(skb);
 		return;
 	}

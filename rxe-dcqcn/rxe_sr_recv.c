@@ -32,9 +32,10 @@ void rxe_sr_report(struct rxe_qp *qp)
 		rxe_sr_say_hello(qp, SR_HELLO_ASKS, 0);
 }
 
+/* A datagram's header cannot be checked without the key that was cut off. */
 bool rxe_sr_is_trimmed(struct rxe_pkt_info *pkt)
 {
-	return pkt->paylen == RXE_BTH_BYTES &&
+	return pkt->paylen == RXE_BTH_BYTES && !(pkt->mask & RXE_DETH_MASK) &&
 	       pkt->hdr[LOSSLESS_BTH_TRIM_BYTE] & LOSSLESS_BTH_TRIMMED;
 }
 

@@ -18,6 +18,7 @@
 #define RXE_WINDOW_ACKS		4	/* at least, in one window */
 #define RXE_WINDOW_LOSSY_SHIFT	3U	/* lowers the floor, and each timeout undoes one */
 #define RXE_WINDOW_LOSSY_FLOORS	4	/* how long it stays lowered */
+#define RXE_WINDOW_SPARE	4096	/* requests, for a peer whose window is not like ours */
 
 static u32 window_packets(struct rxe_qp *qp)
 {
@@ -72,6 +73,19 @@ static enum hrtimer_restart timer_fired(struct hrtimer *timer)
 	WRITE_ONCE(qp->comp.timeout, 1);
 	rxe_tx_wake(&qp->send_task);
 	return HRTIMER_NORESTART;
+}
+
+/* Whether to drop @pkt, because more requests wait for its responder than a window explains. */
+bool rxe_window_overrun(struct rxe_pkt_info *pkt)
+{
+	struct rxe_qp *qp = pkt->qp;	/* NULL for multicast */
+	u32 waiting = qp ? skb_queue_len_lockless(&qp->req_pkts) : 0;
+
+	if (likely(waiting < RXE_WINDOW_SPARE) || !(pkt->mask & RXE_REQ_MASK) ||
+	    waiting - RXE_WINDOW_SPARE < 2 * window_packets(qp))
+		return false;
+	rxe_counter_inc(pkt->rxe, RXE_CNT_OVERRUN);
+	return true;
 }
 
 /* If the window has shrunk and no ACK is on its way, one more packet goes to ask for one. */

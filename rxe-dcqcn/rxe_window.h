@@ -22,6 +22,7 @@ void rxe_window_init(struct rxe_qp *qp);
 void rxe_window_start(struct rxe_qp *qp);
 void rxe_window_stop(struct rxe_qp *qp);
 
+bool rxe_window_overrun(struct rxe_pkt_info *pkt);
 bool rxe_window_full(struct rxe_qp *qp);
 bool rxe_window_wants_ack(struct rxe_qp *qp);
 void rxe_window_sent(struct rxe_qp *qp, const struct rxe_pkt_info *pkt);

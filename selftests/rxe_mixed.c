@@ -243,7 +243,7 @@ int main(int argc, char **argv)
 	static struct side sides[2];
 	struct flow flow = { .set = {
 		.depth = DEPTH, .size = sizeof(struct memory) / DEPTH + 1, .tclass = 106,
-		.timeout = 14, .retries = 7, .rnr_retries = 7, .psn = 0xffffc0,
+		.timeout = 14, .retries = 7, .rnr_retries = 7, .psn = 0xffffc0, .mtu = IBV_MTU_1024,
 	} };
 
 	if (argc != 6)

@@ -123,7 +123,7 @@ void connect_end(struct end *end, const struct end *peer, const struct settings 
 	struct ibv_qp_attr attr = {
 		.port_num = 1,
 		.qp_access_flags = ACCESS,
-		.path_mtu = IBV_MTU_1024,
+		.path_mtu = set->mtu,
 		.dest_qp_num = peer->qp->qp_num,
 		.rq_psn = set->psn,
 		.sq_psn = set->psn,

@@ -11,7 +11,7 @@
 /* What KEY=VALUE words set. */
 struct settings {
 	uint64_t bytes, size, depth, copies, tclass, timeout, retries, rnr_retries, psn, ipv6, uc;
-	uint64_t warm_us, time_us, gated;
+	uint64_t mtu, warm_us, time_us, gated;
 };
 
 struct host {

@@ -3,11 +3,13 @@
 #include <err.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "flows.h"
 
@@ -22,15 +24,16 @@ static const char usage[] =
 	"Moves checked data between rxe devices, each in the namespace of its own name.\n"
 	"A key holds for the flows after it:\n"
 	"  bytes=1000000 size=65536 (a message) depth=8 copies=1 (queue pairs) tclass=106\n"
-	"  timeout=14 retries=7 psn=0xffff00 ipv6=0 uc=0\n"
+	"  timeout=14 retries=7 psn=0xffff00 ipv6=0 uc=0 mtu=3 (an enum ibv_mtu)\n"
 	"  warm_us=0 (bytes before then are not counted) time_us=60000000 (all stops)\n"
 	"  gated=0 (1 waits for input before it starts)\n"
 	"Prints \"ready\" and the first source's queue pair number, then at the end\n"
-	"N.status, N.done, N.corrupt, N.bytes and N.ns for each flow.\n";
+	"N.status, N.done, N.corrupt, N.bytes and N.ns for each flow.\n"
+	"On SIGUSR1 it destroys its queue pairs, prints \"destroyed\" and waits to be killed.\n";
 
 static struct settings set = {
 	.bytes = 1000000, .size = 65536, .depth = 8, .copies = 1, .tclass = 106, .timeout = 14,
-	.retries = 7, .psn = 0xffff00, .time_us = 60000000,
+	.retries = 7, .psn = 0xffff00, .mtu = IBV_MTU_1024, .time_us = 60000000,
 };
 
 static struct flow flows[MAX_FLOWS];
@@ -44,6 +47,7 @@ static bool parse_key(const char *word)
 	} keys[] = {
 		KEY(bytes), KEY(size), KEY(depth), KEY(copies), KEY(tclass), KEY(timeout),
 		KEY(retries), KEY(psn), KEY(ipv6), KEY(uc), KEY(warm_us), KEY(time_us), KEY(gated),
+		KEY(mtu),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
@@ -110,11 +114,31 @@ static void drain(struct host *host)
 		flow_complete(&wc, now);
 }
 
+/* A third of them fail first, and a third are reset. Their device may have gone. */
+static void destroy_queue_pairs(int number)
+{
+	for (size_t i = 0; i < 2 * flow_count; i++) {
+		struct ibv_qp *qp = i % 2 ? flows[i / 2].sink.qp : flows[i / 2].source.qp;
+		struct ibv_qp_attr attr = { .qp_state = i % 3 == 1 ? IBV_QPS_ERR : IBV_QPS_RESET };
+
+		if (i % 3)
+			ibv_modify_qp(qp, &attr, IBV_QP_STATE);
+		ibv_destroy_qp(qp);
+	}
+	puts("destroyed");
+	fflush(stdout);
+	for (;;)
+		pause();
+}
+
+/* SIGUSR1 is let in only while this waits, so that its handler interrupts no verb. */
 static void run(uint64_t deadline)
 {
 	struct pollfd fds[MAX_HOSTS];
 	size_t over = 0;
+	sigset_t none;
 
+	sigemptyset(&none);
 	for (int i = 0; i < host_count; i++)
 		fds[i] = (struct pollfd) { .fd = hosts[i].channel->fd, .events = POLLIN };
 
@@ -122,7 +146,7 @@ static void run(uint64_t deadline)
 		struct timespec left = { (time_t)((deadline - now) / NSEC_PER_SEC),
 					 (long)((deadline - now) % NSEC_PER_SEC) };
 
-		if (ppoll(fds, host_count, &left, NULL) < 0)
+		if (ppoll(fds, host_count, &left, &none) < 0)
 			err(2, "poll");
 		for (int i = 0; i < host_count && elapsed() <= deadline; i++)
 			if (fds[i].revents)
@@ -143,6 +167,13 @@ static void report(size_t n, const struct flow *flow)
 
 int main(int argc, char **argv)
 {
+	sigset_t destroy;
+
+	sigemptyset(&destroy);
+	sigaddset(&destroy, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &destroy, NULL);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = destroy_queue_pairs }, NULL);
+
 	for (int i = 1; i < argc; i++) {
 		if (parse_key(argv[i]))
 			continue;

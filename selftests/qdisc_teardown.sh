@@ -8,6 +8,7 @@
 #   h2 ---+
 #
 # engines: vm
+# poison: yes
 # timeout: 300
 
 source "$(dirname "$0")/lib/qdisc.sh"
@@ -25,15 +26,6 @@ under_load()
 	start_traffic linger=0 2>/dev/null
 	await sw:h3.3.pause_rx '>' 0
 	await sw:h1.3.pause_tx '>' 0
-}
-
-# promptly COMMAND...
-promptly()
-{
-	local start=$SECONDS
-
-	check "$*" "$@"
-	expect "the seconds for '$*'" $((SECONDS - start)) '<=' 10
 }
 
 # The rest of the switch must get back its pool, and its peers their freedom.

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # engines: vm sim
+# poison: yes
 # timeout: 300
 #
 # Things are removed while h1 and h2 write to h3 and h3 reads from both: h1 is paused for
@@ -21,15 +22,6 @@ load()
 	run_traffic linger=1ms
 	wait_for 10 port_is h1:eth0.3.paused == 1 || bail_out "h1 is not paused"
 	expect "bytes queued" "${port[h1:eth0.3.egress_bytes]}" '>' 0
-}
-
-# promptly COMMAND...
-promptly()
-{
-	local start=$SECONDS
-
-	check "$*" "$@"
-	expect "$1: seconds" "$SECONDS - $start" '<' 15
 }
 
 is_gone()

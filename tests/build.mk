@@ -3,7 +3,8 @@
 # make test                      everything
 # make test TESTS='pfc ets.sh'   the tests whose names hold one of these words
 # make test ENGINE=vm            selftests in this engine, whatever they declare
-# make test-debug                the selftests on a sim kernel with KASAN and lockdep
+# make test-debug                selftests on an SMP kernel with KASAN, UBSAN, lockdep and kmemleak
+# make test-teardown             1,000 seeded rounds of teardown
 
 TEST_PACKAGES += python3 libcmocka-dev
 
@@ -27,13 +28,20 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/tests/unit
 .PHONY: test-build
 test-build: all $(BUILD)/test-packages.stamp $(UNIT_TESTS) $$(TEST_TARGETS)
 
-test: test-build
-	$(Q)/usr/bin/python3 -B tests/runner --build $(BUILD) $(addprefix --engine ,$(ENGINE)) \
-		$(addprefix --only ,$(TESTS)) $(if $(V),--verbose) $(addprefix --slower ,$(SLOWER)) \
-		$(ALL_TESTS)
+RUNNER = /usr/bin/python3 -B tests/runner $(addprefix --only ,$(TESTS)) $(if $(V),--verbose)
 
-.PHONY: test-debug
-test-debug:
-	+$(Q)$(call sim_variant,debug) test ENGINE=sim SLOWER=20 TESTS='$(or $(TESTS),selftests/)'
+test: test-build
+	$(Q)$(RUNNER) --build $(BUILD) $(addprefix --engine ,$(ENGINE)) \
+		$(addprefix --slower ,$(SLOWER)) $(ALL_TESTS)
+
+.PHONY: test-debug test-teardown
+test-debug: debug-build $(BUILD)/test-packages.stamp $$(filter $(BUILD)/selftests/%,$$(TARGETS) \
+								     $$(TEST_TARGETS))
+	$(Q)PATH=$(abspath $(BUILD))/selftests:$$PATH $(RUNNER) --build $(DEBUG_BUILD) --debug \
+		--slower $(or $(SLOWER),10) $(wildcard selftests/*.sh)
+
+test-teardown: test-build
+	$(Q)ROUNDS=$(or $(ROUNDS),1000) $(RUNNER) --build $(BUILD) --engine $(or $(ENGINE),sim) \
+		--timeout 86400 selftests/teardown_rounds.sh
 
 include tests/lint/lint.mk

@@ -35,7 +35,7 @@ json_request()
 	fi
 	[[ -n $4 ]] || bail_out "no JSON for $2"
 	echo "[\"$2\", \"$3\", $4]" >&"$jq_in"
-	read -rt 60 -u "$jq_out" length || bail_out "jq cannot read: $4"
+	read -rt $((60 * SLOWER)) -u "$jq_out" length || bail_out "jq cannot read: $4"
 	read -rN $((length + 1)) -u "$jq_out" reply
 	eval "$1+=($reply)"
 }

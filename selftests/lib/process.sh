@@ -38,16 +38,28 @@ nap()
 	read -rt "$1" -u "$never" || true
 }
 
+# How many times longer everything may take, on a debug kernel.
+: "${SLOWER:=1}"
+
 # wait_for SECONDS COMMAND...: poll, less and less often, until it succeeds. SECONDS is a whole number.
 wait_for()
 {
-	local deadline=$((${EPOCHREALTIME/[.,]} + $1 * 1000000)) milliseconds=50
+	local deadline=$((${EPOCHREALTIME/[.,]} + $1 * SLOWER * 1000000)) milliseconds=50
 
 	until "${@:2}"; do
 		((${EPOCHREALTIME/[.,]} < deadline)) || return
 		nap "0.$((milliseconds / 100))$((milliseconds / 10 % 10))"
 		((milliseconds >= 500 || (milliseconds += 10)))
 	done
+}
+
+# promptly COMMAND...: it succeeds within 10 s.
+promptly()
+{
+	local start=$SECONDS
+
+	check "$*" "$@"
+	expect "the seconds for '$*'" $((SECONDS - start)) '<=' $((10 * SLOWER))
 }
 
 # stop PID

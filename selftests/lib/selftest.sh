@@ -30,6 +30,20 @@ require()
 	done
 }
 
+# kmemleak reports an object once it is 5 s old and two scans have found it unchanged.
+expect_no_leak()
+{
+	local kmemleak=/sys/kernel/debug/kmemleak
+
+	[[ -n ${ROCELAB_ENGINE-} && -w $kmemleak ]] || return 0
+	for _ in 1 2; do
+		nap 3
+		echo scan >"$kmemleak" || fail "kmemleak has stopped"
+	done
+	expect_same "what kmemleak found" "$(<"$kmemleak")" ""
+	result "kmemleak finds nothing"
+}
+
 # run_cases FUNCTION...: run each, or those in $CASES, and clean up after each.
 run_cases()
 {
@@ -43,5 +57,6 @@ run_cases()
 		"$name"
 		clean_up
 	done
+	expect_no_leak
 	finish
 }

@@ -19,9 +19,12 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--engine", help="run selftests in this engine, whatever they declare")
+    parser.add_argument("--debug", action="store_true",
+                        help="the build's vm engine has the debug kernel: run what is for either")
     parser.add_argument("--only", action="append", metavar="WORD",
                         help="run only tests whose names hold this")
     parser.add_argument("--slower", type=int, default=1, help="multiply timeouts by this")
+    parser.add_argument("--timeout", type=int, help="seconds, in place of each test's own")
     parser.add_argument("--verbose", action="store_true", help="show every test's output")
     parser.add_argument("tests", nargs="+", type=Path)
     return parser.parse_args()
@@ -86,9 +89,9 @@ def main() -> int:
     args = parse_arguments()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     set_environment(args.build)
+    os.environ["SLOWER"] = str(args.slower)
     try:
-        todo = [job for test in args.tests
-                for job in jobs.jobs_of(test, args.build, args.engine, args.slower)]
+        todo = [job for test in args.tests for job in jobs.jobs_of(test, args)]
     except (OSError, ValueError) as error:
         sys.exit(str(error))
     if args.only:

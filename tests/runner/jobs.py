@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Turn test files into commands, by what their header comments declare, and run them."""
 
+import argparse
 import contextlib
 import os
 import re
@@ -14,7 +15,9 @@ DEFAULT_TIMEOUT = 120
 # rocelab's own timeout shows the console, so it has to come before ours.
 GUEST_GRACE = 30
 KILL_GRACE = 5
-DECLARATION = re.compile(r"^# (engines|timeout|alone): *(.+?) *$", re.MULTILINE)
+DECLARATION = re.compile(r"^# (engines|timeout|alone|poison): *(.+?) *$", re.MULTILINE)
+# What Debian's kernel can check without being built again: overruns, and writes to freed memory.
+POISON = ["--kernel-arg=slab_debug=FZP", "--kernel-arg=page_poison=1"]
 INTERPRETERS = {".sh": ["bash"], ".py": ["/usr/bin/python3", "-B"]}
 
 running: set[subprocess.Popen] = set()
@@ -28,25 +31,33 @@ class Job:
     alone: bool
 
 
-def jobs_of(test: Path, build: Path, engine: Optional[str], slower: int) -> list[Job]:
+def engines_of(declared: list[str], args: argparse.Namespace) -> list[str]:
+    if args.debug:
+        return ["vm"] if {"vm", "debug"} & set(declared) else []
+    return [args.engine] if args.engine else [name for name in declared if name != "debug"]
+
+
+def jobs_of(test: Path, args: argparse.Namespace) -> list[Job]:
     """One job for a host test, and one for each engine of a selftest."""
     if test.suffix not in INTERPRETERS:
         return [Job(f"unit/{test.name}", [str(test)], DEFAULT_TIMEOUT, False)]
 
     declared = dict(reversed(DECLARATION.findall(test.read_text())))
-    timeout = int(declared.get("timeout", DEFAULT_TIMEOUT)) * slower
+    timeout = args.timeout or int(declared.get("timeout", DEFAULT_TIMEOUT)) * args.slower
     command = [*INTERPRETERS[test.suffix], str(test)]
     if test.parent.name != "selftests":
         return [Job(str(test), command, timeout, declared.get("alone") == "yes")]
 
     if "engines" not in declared:
         raise ValueError(f"{test} has no '# engines:' line")
+    poison = POISON if declared.get("poison") == "yes" and not args.debug else []
     return [
         Job(f"{test}:{name}",
-            [str(build / "rocelab"), "guest", "--engine", name, "--timeout", str(timeout), "--",
+            [str(args.build / "rocelab"), "guest", "--engine", name, "--timeout", str(timeout),
+             *(poison if name == "vm" else []), "--",
              "env", f"PATH={os.environ['PATH']}", *command],
             timeout + GUEST_GRACE, name == "vm")
-        for name in ([engine] if engine else declared["engines"].split())
+        for name in engines_of(declared["engines"].split(), args)
     ]
 
 

@@ -36,7 +36,7 @@ TARGETS += $(GUEST)/agent $(GUEST)/vm/stamp $(GUEST)/vm/initramfs
 
 # A link to the cached kernel, which is also the tree that its modules are built against.
 SIM_KERNEL := $(abspath $(BUILD))/sim-kernel
-SIM_INPUTS := build-kernel.sh config* kernel kernel/* patches patches/*
+SIM_INPUTS := build-kernel.sh config kernel kernel/* patches patches/*
 PACKAGES += flex bison bc libibverbs-dev
 
 $(SIM_KERNEL).stamp: $(wildcard $(SIM_INPUTS:%=tools/guest/sim/%)) $(DEBIAN_KERNEL)/release
@@ -77,4 +77,4 @@ $(BUILD)/lint/tools/guest/sim/kernel/host_user.c.tidy: tools/guest/sim/kernel/ho
 		-isystem $(SIM_KERNEL)/arch/um/include/shared/skas -idirafter $(SIM_KERNEL)/include
 	$(passed)
 
-include tests/guest/build.mk
+include tools/guest/debug/build.mk tests/guest/build.mk

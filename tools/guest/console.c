@@ -11,7 +11,8 @@
 #define SHOWN_BYTES	6000
 #define CONTEXT_LINES	3
 
-#define COMPLAINT "^.*(WARNING:|BUG:|kernel BUG at|Oops|Kernel panic|UBSAN:|" \
+#define COMPLAINT "^.*(WARNING:|BUG[: ]|kernel BUG at|Oops|Kernel panic|UBSAN:|" \
+		  "non-static key|pagealloc: |list_(add|del) corruption|" \
 		  "blocked for more than|detected stall|waiting for .* to become free)"
 /* How the sim kernel says that it gives up. */
 #define STUCK "virtual time is stuck: (.*)"

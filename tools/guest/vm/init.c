@@ -19,8 +19,9 @@ static void load_modules(void)
 {
 	glob_t modules;
 
+	/* The debug kernel needs none. */
 	if (glob("/*.ko", 0, NULL, &modules))
-		errx(1, "the initramfs has no modules");
+		return;
 	for (char **path = modules.gl_pathv; *path; path++)
 		if (syscall(SYS_finit_module, open(*path, O_RDONLY | O_CLOEXEC), "", 0))
 			err(1, "%s", *path);

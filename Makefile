@@ -4,6 +4,7 @@
 # make demo    show an incast three ways in a guest
 # make test    run the linters and every test
 # make bench   measure against the stock kernel's equivalents
+# make install, make uninstall, make deb: see Documentation/install.md
 #
 # Each directory's build.mk adds to the lists below.
 

@@ -2,6 +2,7 @@
 /* rocelab's entry point: finds the command and runs it. */
 
 #include <locale.h>
+#include <rocelab_version.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +87,10 @@ int main(int argc, char **argv)
 	}
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
 		return help_main(argc, argv);
+	if (!strcmp(argv[1], "--version")) {
+		puts("rocelab " ROCELAB_VERSION);
+		return EXIT_FINE;
+	}
 
 	for (const struct command *const *c = commands_start; c != commands_end; c++)
 		if (!strcmp((*c)->name, argv[1]))

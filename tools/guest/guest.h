@@ -16,6 +16,8 @@
 
 #define GUEST_DEFAULT_TIMEOUT_S (30 * 60)
 
+#define GUEST_QEMU "qemu-system-x86_64"
+
 /* Zero gives each field its default. */
 struct guest_options {
 	const char *engine;		/* "vm", the default, or "sim" */
@@ -32,6 +34,9 @@ struct guest_options {
  * processes end with the caller, and count in getrusage(RUSAGE_CHILDREN).
  */
 int guest_run(const struct guest_options *options, const char *const *argv, GError **error);
+
+/* Whether vm guests get KVM. The first call after the host has booted makes a trial. */
+gboolean guest_kvm_works(void);
 
 /*
  * A kept guest outlives its caller. Its name is private to the user. In the sim

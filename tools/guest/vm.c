@@ -28,7 +28,7 @@ static gboolean trial_boot(void)
  * Inside another hypervisor /dev/kvm may open and still give a guest that hangs.
  * The verdict of a trial holds until the host reboots.
  */
-static gboolean kvm_works(void)
+gboolean guest_kvm_works(void)
 {
 	g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "rocelab", NULL);
 	g_autofree char *path = g_build_filename(cache, "kvm", NULL);
@@ -51,7 +51,7 @@ static gboolean kvm_works(void)
 static gboolean vm_prepare(struct machine *machine, GError **error)
 {
 	if (!machine->use_kvm)
-		machine->use_kvm = kvm_works();
+		machine->use_kvm = guest_kvm_works();
 	return !machine->options.cable || cable_connect(machine, error);
 }
 
@@ -98,7 +98,7 @@ static void vm_command_line(const struct machine *machine, const char *kernel_ar
 	g_autofree char *initramfs = cli_own_file("guest/vm/initramfs");
 	g_autofree char *agent = cli_own_file("guest/agent");
 
-	g_strv_builder_add_many(argv, "qemu-system-x86_64", "-nodefaults", "-no-user-config",
+	g_strv_builder_add_many(argv, GUEST_QEMU, "-nodefaults", "-no-user-config",
 				"-no-reboot", "-display", "none", "-smp", "2",
 				"-accel", machine->use_kvm ? "kvm" : "tcg",
 				"-cpu", machine->use_kvm ? "host" : EMULATED_CPU,

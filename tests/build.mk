@@ -45,3 +45,5 @@ test-teardown: test-build
 		--timeout 86400 selftests/teardown_rounds.sh
 
 include tests/lint/lint.mk
+include tests/fuzz/build.mk
+include tests/programs/build.mk

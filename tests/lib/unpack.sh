@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# unpack.sh PACKAGE DIRECTORY: put a Debian package's programs there. For a package that would
+# unpack.sh PACKAGE DIRECTORY: put a Debian package's /usr there. For a package that would
 # start a service if it were installed.
 
 set -euo pipefail
@@ -15,5 +15,5 @@ if ! apt-get -qq download "$1" 2>/dev/null; then
 	"$as_root" apt-get -qq update
 	apt-get -qq download "$1"
 fi
-dpkg-deb --fsys-tarfile ./*.deb | tar -xm ./usr/bin
+dpkg-deb --fsys-tarfile ./*.deb | tar -xm ./usr
 rm ./*.deb

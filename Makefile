@@ -15,7 +15,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 BUILD := build
 # Unpacked and built kernels. Checkouts can share them.
 KERNELS ?= $(BUILD)/kernels
-KERNEL_SERIES := 6.12
+DEFAULT_SERIES := 6.12
+KERNEL_SERIES := $(DEFAULT_SERIES)
 DEBIAN_KERNEL := $(abspath $(KERNELS))/debian
 
 PACKAGES := gcc libc6-dev pkg-config patch xz-utils
@@ -32,7 +33,7 @@ USER_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Wsha
 Q := $(if $(V),,@)
 say = @printf '  %-8s %s\n' '$1' '$2'
 
-FRAGMENTS := scripts/modules.mk $(wildcard */build.mk)
+FRAGMENTS := compat/series.mk scripts/newest.mk scripts/modules.mk $(wildcard */build.mk)
 include $(FRAGMENTS)
 
 .PHONY: all demo test lint bench clean
@@ -48,7 +49,7 @@ $(BUILD)/test-packages.stamp: $(BUILD)/packages.stamp
 
 $(DEBIAN_KERNEL)/release: | $(BUILD)/packages.stamp
 	$(call say,FETCH,Linux $(KERNEL_SERIES))
-	$(Q)scripts/fetch-kernel.sh $(KERNEL_SERIES) $(@D)
+	$(Q)scripts/fetch-kernel.sh $(KERNEL_SERIES) $(@D) $(KERNEL_ORIGIN)
 
 clean:
 	rm -rf $(filter-out $(BUILD)/kernels,$(wildcard $(BUILD)/*))

@@ -66,8 +66,8 @@ static int route_lookup(struct net *net, const struct sk_buff *skb, struct fib_r
 	struct flowi4 flow = {
 		.flowi4_iif	= LOOPBACK_IFINDEX,
 		.flowi4_mark	= skb->mark,
-		.flowi4_tos	= ip->tos & INET_DSCP_MASK,
 		.daddr		= ip->daddr,
+		FLOWI4_DSCP(ip),
 	};
 
 	return fib_lookup(net, &flow, result, 0);
@@ -140,8 +140,8 @@ static bool steer(struct net *net, struct sk_buff *skb, const struct net_device 
 	struct flowi4 flow = {
 		.flowi4_oif	= dev->ifindex,
 		.flowi4_mark	= skb->mark,
-		.flowi4_tos	= ip->tos & INET_DSCP_MASK,
 		.daddr		= ip->daddr,
+		FLOWI4_DSCP(ip),
 	};
 	struct rtable *route;
 

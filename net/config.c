@@ -14,7 +14,7 @@ static u64 device_rate(struct net_device *dev)
 	struct ethtool_link_ksettings link;
 	u64 mbits = FALLBACK_MBITS;
 
-	if (!__ethtool_get_link_ksettings(dev, &link) && link.base.speed &&
+	if (!netif_get_link_ksettings(dev, &link) && link.base.speed &&
 	    link.base.speed != (u32)SPEED_UNKNOWN)
 		mbits = link.base.speed;
 	return mbits * (MEGA / BITS_PER_BYTE);

@@ -191,12 +191,6 @@ static inline bool lossless_link_up(const struct net_device *dev)
 	return netif_running(dev) && netif_carrier_ok(dev);
 }
 
-/* Have dequeue run soon. Safe on a port that is being removed. */
-static inline void lossless_wake(const struct lossless_port *port)
-{
-	netif_schedule_queue(port->sch->dev_queue);
-}
-
 static inline bool lossless_chance(struct lossless_port *port, u32 probability)
 {
 	return probability &&
@@ -255,6 +249,9 @@ struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now);
 u64 lossless_link_deadline(const struct lossless_port *port, u64 now);
 void lossless_link_cut(struct lossless_port *port);
 const struct lossless_port *lossless_peer(const struct lossless_port *port);
+
+/* main.c */
+void lossless_wake(const struct lossless_port *port);
 
 /* netlink.c */
 int lossless_change(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_ack *extack);

@@ -59,6 +59,7 @@ static int enqueue_segments(struct lossless_port *port, unsigned int prio, struc
 	skb_list_walk_safe(segments, segment, next) {
 		skb_mark_not_on_list(segment);
 		qdisc_skb_cb(segment)->pkt_len = segment->len;
+		qdisc_set_pkt_segs(segment, 1);
 		*lossless_cb(segment) = cb;
 		if (lossless_queue_add(port, prio, segment, now) == NET_XMIT_SUCCESS)
 			verdict = NET_XMIT_SUCCESS;
@@ -111,21 +112,44 @@ static struct sk_buff *lossless_dequeue(struct Qdisc *sch)
 	next = min3(watchdog, refresh, lossless_link_deadline(port, now));
 	if (next != LOSSLESS_NEVER)
 		qdisc_watchdog_schedule_ns(&port->timer, lossless_earliest(port, next));
+	/* That sets no timer once the core has begun to deactivate us. */
+	if (unlikely(test_bit(__QDISC_STATE_DEACTIVATED, &sch->state)))
+		mod_timer(&port->restart, jiffies + 1);
 	return NULL;
 }
 
-/* The core does not say when a qdisc that it has reset is active again. */
-static void restart(struct timer_list *timer)
+/*
+ * Have dequeue run soon. Safe on a port that is being removed.
+ *
+ * The core deactivates us while it grafts any qdisc on the device, with or
+ * without a reset, and does not say when we are active again.
+ */
+void lossless_wake(const struct lossless_port *port)
 {
-	struct lossless_port *port = container_of(timer, struct lossless_port, restart);
+	struct Qdisc *sch = port->sch;
+	struct lossless_port *writable = qdisc_priv(sch);
 
-	if (!test_bit(__QDISC_STATE_DEACTIVATED, &port->sch->state))
-		lossless_wake(port);
-	else if (lossless_link_up(lossless_dev(port)))
-		mod_timer(timer, jiffies + 1);
+	rcu_read_lock();
+	if (likely(rcu_access_pointer(sch->dev_queue->qdisc) == sch))
+		__netif_schedule(sch);
+	else if (rcu_access_pointer(sch->dev_queue->qdisc_sleeping) == sch &&
+		 lossless_link_up(qdisc_dev(sch)))
+		mod_timer(&writable->restart, jiffies + 1);
+	rcu_read_unlock();
 }
 
-static void lossless_reset(struct Qdisc *sch)
+static void restart(struct timer_list *timer)
+{
+	lossless_wake(container_of(timer, struct lossless_port, restart));
+}
+
+static enum hrtimer_restart timer_fired(struct hrtimer *timer)
+{
+	lossless_wake(container_of(timer, struct lossless_port, timer.timer));
+	return HRTIMER_NORESTART;
+}
+
+static void reset_locked(struct Qdisc *sch)
 {
 	struct lossless_port *port = qdisc_priv(sch);
 	struct net_device *dev = qdisc_dev(sch);
@@ -139,7 +163,7 @@ static void lossless_reset(struct Qdisc *sch)
 	/* Our last XOFF may have been on the cable, and its refresh timer is gone. */
 	WRITE_ONCE(port->pfc.refresh_at, 0);
 
-	/* Adding an ingress qdisc resets us too, and then the peer's pause still stands. */
+	/* Adding an ingress qdisc may reset us too, and then the peer's pause still stands. */
 	if (lossless_link_up(dev))
 		mod_timer(&port->restart, jiffies + 1);
 	else
@@ -147,6 +171,19 @@ static void lossless_reset(struct Qdisc *sch)
 	/* As on a switch, taking a disabled port down and up clears it. */
 	if (!netif_running(dev))
 		lossless_watchdog_clear(port, now);
+}
+
+static void lossless_reset(struct Qdisc *sch)
+{
+	if (refcount_read(&sch->refcnt)) {
+		reset_locked(sch);
+		return;
+	}
+
+	/* The core's last reset takes no lock, and our hook may still be running. */
+	spin_lock_bh(qdisc_lock(sch));
+	reset_locked(sch);
+	spin_unlock_bh(qdisc_lock(sch));
 }
 
 static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_ext_ack *extack)
@@ -157,6 +194,7 @@ static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_e
 	/* First what lossless_destroy() relies on: it runs even if we fail. */
 	port->sch = sch;
 	qdisc_watchdog_init(&port->timer, sch);
+	hrtimer_setup(&port->timer.timer, timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED);
 	timer_setup(&port->restart, restart, 0);
 	lossless_nic_init(port);
 	lossless_notify_init(port);

@@ -199,8 +199,7 @@ void lossless_nic_reconfigure(struct lossless_port *port, u64 now)
 void lossless_nic_init(struct lossless_port *port)
 {
 	__skb_queue_head_init(&port->nic.frames);
-	hrtimer_init(&port->nic.timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
-	port->nic.timer.function = drain;
+	hrtimer_setup(&port->nic.timer, drain, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 }
 
 /* Once the ingress hook is gone. */

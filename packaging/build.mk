@@ -38,5 +38,4 @@ deb: all
 
 test-install: deb $(BUILD)/test-packages.stamp
 	$(Q)scripts/install-packages.sh git lintian lsb-release
-	$(Q)KERNELS=$(abspath $(KERNELS)) /usr/bin/python3 -B tests/runner --build $(BUILD) \
-		$(addprefix --only ,$(TESTS)) $(if $(V),--verbose) $(wildcard tests/install/*.sh)
+	$(Q)KERNELS=$(abspath $(KERNELS)) $(RUNNER) --build $(BUILD) $(wildcard tests/install/*.sh)

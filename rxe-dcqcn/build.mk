@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 
 RXE_UPSTREAM := $(DEBIAN_KERNEL)/source/drivers/infiniband/sw/rxe
-RXE_PATCHES := $(sort $(wildcard rxe-dcqcn/patches/*.patch))
+# A series' own patches bring its rxe to where the shared ones apply.
+RXE_OWN_PATCHES := $(sort $(wildcard rxe-dcqcn/patches/$(KERNEL_SERIES)/*.patch))
+RXE_SHARED_PATCHES := $(sort $(wildcard rxe-dcqcn/patches/*.patch))
+RXE_PATCHES := $(RXE_OWN_PATCHES) $(RXE_SHARED_PATCHES)
 
 # $(call patch_rxe,DIRECTORY,PATCHES). A stable update that touches our context must fail here.
 define patch_rxe
@@ -10,17 +13,18 @@ $(Q)cat $2 | patch --silent --force --fuzz=0 --no-backup-if-mismatch -p5 -d $1
 endef
 
 # Unchanged files keep their times, so that they are not compiled again.
-$(RXE_PATCHED)/stamp: $(RXE_PATCHES) rxe-dcqcn/patches $(DEBIAN_KERNEL)/release
+$(RXE_PATCHED)/stamp: $(RXE_PATCHES) $(sort $(dir $(RXE_PATCHES))) $(DEBIAN_KERNEL)/release
 	$(call say,PATCH,rxe)
 	$(call patch_rxe,$(@D).new,$(RXE_PATCHES))
 	$(Q)mkdir -p $(@D) && for f in $(@D).new/*; do \
 		cmp -s $$f $(@D)/$${f##*/} || cp $$f $(@D); done && rm -r $(@D).new
 	$(Q)touch $@
 
-# What benchmarks compare with: stock rxe and the namespace fix alone, for engine %.
-$(BUILD)/baseline/%/rdma_rxe.ko: $(firstword $(RXE_PATCHES)) | $(BUILD)/modules/%/stamp
+# What benchmarks compare with: stock rxe with only namespaces and a small GID table, for engine %.
+$(BUILD)/baseline/%/rdma_rxe.ko: $(firstword $(RXE_OWN_PATCHES)) $(firstword $(RXE_SHARED_PATCHES)) \
+				 | $(BUILD)/modules/%/stamp
 	$(call say,BASELINE,$*)
-	$(call patch_rxe,$(@D),$<)
+	$(call patch_rxe,$(@D),$^)
 	+$(Q)$(MAKE) $(KBUILD_$*) M=$(abspath $(@D)) CONFIG_RDMA_RXE=m modules
 
 PACKAGES += libibverbs-dev ibverbs-providers

@@ -162,13 +162,13 @@ void rxe_cc_follow_link(struct rxe_dev *rxe, struct net_device *ndev)
 		set_link(cc, link);
 }
 
-/* Needs RTNL. */
+/* Needs RTNL and the lock of @ndev's operations. Its notifiers hold both. */
 void rxe_cc_read_speed(struct rxe_dev *rxe, struct net_device *ndev)
 {
 	struct ethtool_link_ksettings settings;
 	u64 rate = RXE_CC_UNKNOWN_RATE;
 
-	if (!__ethtool_get_link_ksettings(ndev, &settings) && (int)settings.base.speed > 0)
+	if (!netif_get_link_ksettings(ndev, &settings) && (int)settings.base.speed > 0)
 		rate = settings.base.speed * 1000000ULL;
 	WRITE_ONCE(rxe->cc.ndev_rate, rate);
 }
@@ -189,7 +189,9 @@ void rxe_cc_init_dev(struct rxe_dev *rxe, struct net_device *ndev)
 		memset64(rxe->cc.given[set], RXE_CC_AUTO, RXE_CC_MAX_PARAMS);
 
 	rtnl_lock();
+	netdev_lock_ops(ndev);
 	rxe_cc_read_speed(rxe, ndev);
+	netdev_unlock_ops(ndev);
 	rtnl_unlock();
 	rxe_cc_follow_link(rxe, ndev);
 }

@@ -22,7 +22,7 @@ static ssize_t param_show(struct device *device, struct device_attribute *attr, 
 {
 	struct rxe_dev *rxe = rdma_device_to_drv_device(device, struct rxe_dev, ib_dev);
 	struct rxe_cc_file *file = container_of(attr, struct rxe_cc_file, attr);
-	struct net_device *ndev = rxe_ib_device_get_netdev(&rxe->ib_dev);
+	struct net_device *ndev = ib_device_get_netdev(&rxe->ib_dev, 1);
 	char text[RXE_CC_TEXT_SIZE];
 
 	if (!ndev)

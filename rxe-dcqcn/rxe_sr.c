@@ -172,8 +172,7 @@ bool rxe_sr_work(struct rxe_qp *qp)
 void rxe_sr_init(struct rxe_qp *qp)
 {
 	spin_lock_init(&qp->sr.lock);
-	hrtimer_init(&qp->sr.timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
-	qp->sr.timer.function = timer_fired;
+	hrtimer_setup(&qp->sr.timer, timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 }
 
 /* Returns false if it has started already, as racing calls to modify a queue pair can cause. */

@@ -310,8 +310,7 @@ void rxe_tx_init_dev(struct rxe_dev *rxe)
 static void init_sender(struct rxe_tx_sender *sender, struct rxe_task *task)
 {
 	sender->task = task;
-	hrtimer_init(&sender->pace_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
-	sender->pace_timer.function = pace_timer_fired;
+	hrtimer_setup(&sender->pace_timer, pace_timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 }
 
 /* Once @qp has its socket. */

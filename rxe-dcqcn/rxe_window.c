@@ -174,8 +174,7 @@ bool rxe_window_timed_out(struct rxe_qp *qp)
 
 void rxe_window_init(struct rxe_qp *qp)
 {
-	hrtimer_init(&qp->window.timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
-	qp->window.timer.function = timer_fired;
+	hrtimer_setup(&qp->window.timer, timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 }
 
 /* The queue pair has been given its first PSN. */

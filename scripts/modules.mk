@@ -4,8 +4,8 @@
 
 PACKAGES += libelf1
 
-MODULE_SOURCES := Kbuild $(shell find $(wildcard net rxe-dcqcn) -type f \
-				 \( -name '*.[chS]' -o -name Kbuild \))
+MODULE_SOURCES := Kbuild $(wildcard compat/*) \
+		  $(shell find $(wildcard net rxe-dcqcn) -type f \( -name '*.[chS]' -o -name Kbuild \))
 # The distribution's rxe with our patches applied, made by rxe-dcqcn/build.mk.
 RXE_PATCHED := $(BUILD)/rxe
 RXE_STAMP := $(if $(wildcard rxe-dcqcn/build.mk),$(RXE_PATCHED)/stamp)

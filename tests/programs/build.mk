@@ -16,6 +16,5 @@ $(BUILD)/programs/packages.stamp: tests/programs/build.mk | $(BUILD)/test-packag
 .PHONY: test-programs
 test-programs: all $(BUILD)/programs/packages.stamp \
 	       $(PROGRAMS_UNPACKED:%=$(BUILD)/unpacked/%.stamp)
-	$(Q)PYTHONPATH=tests /usr/bin/python3 -B tests/runner --build $(BUILD) \
-		$(addprefix --only ,$(TESTS)) $(if $(V),--verbose) \
+	$(Q)PYTHONPATH=tests $(RUNNER) --build $(BUILD) \
 		$(addprefix tests/programs/,recipes.py rdma_core.py stock_peer.sh)

@@ -29,7 +29,7 @@ static const struct dcqcn_params profiles[] = {
 		.rpg_time_reset			= 11 * US,
 		.rpg_threshold			= 5,
 		.rpg_ai_rate			= 110 * MBIT,
-		.rpg_hai_rate			= 1200 * MBIT,
+		.rpg_hai_rate			= 2500 * MBIT,
 		.min_time_between_cnps		= 5 * US,
 		.line_rate			= 100 * GBIT,
 	},

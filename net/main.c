@@ -143,7 +143,7 @@ static void restart(struct timer_list *timer)
 	lossless_wake(container_of(timer, struct lossless_port, restart));
 }
 
-static enum hrtimer_restart timer_fired(struct hrtimer *timer)
+static enum hrtimer_restart lossless_timer(struct hrtimer *timer)
 {
 	lossless_wake(container_of(timer, struct lossless_port, timer.timer));
 	return HRTIMER_NORESTART;
@@ -194,7 +194,7 @@ static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_e
 	/* First what lossless_destroy() relies on: it runs even if we fail. */
 	port->sch = sch;
 	qdisc_watchdog_init(&port->timer, sch);
-	hrtimer_setup(&port->timer.timer, timer_fired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED);
+	hrtimer_setup(&port->timer.timer, lossless_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED);
 	timer_setup(&port->restart, restart, 0);
 	lossless_nic_init(port);
 	lossless_notify_init(port);

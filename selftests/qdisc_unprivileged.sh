@@ -110,7 +110,7 @@ timers()
 	run_traffic linger=0
 	trace timer/hrtimer_expire_entry
 	nap 0.01
-	fired=$(grep -c function=qdisc_watchdog "$trace")
+	fired=$(grep -c function=lossless_timer "$trace")
 	clean_up
 }
 

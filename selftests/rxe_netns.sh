@@ -85,6 +85,11 @@ two_switches()
 	result "control: with the trunk down nothing gets through"
 }
 
+vlans_are_up()
+{
+	[[ $(on h1 ip link show v; on h2 ip link show v) == *"state UP"*"state UP"* ]]
+}
+
 vlan()
 {
 	local n
@@ -96,6 +101,8 @@ vlan()
 	done
 	lossless_all rate 20mbit trust pcp
 	apply
+	# The kernel may take a second to pass on the carrier, and address resolution waits no longer.
+	wait_for 10 vlans_are_up || bail_out "a VLAN has no carrier"
 	add_nics
 	# The class's CE bits draw CNPs.
 	set_cc h1 algorithm=none

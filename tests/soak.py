@@ -28,7 +28,7 @@ TRACE = "mount -t tracefs tracefs /sys/kernel/tracing && cd /sys/kernel/tracing 
 START_TRACE = TRACE + "cd events/lossless/lossless_drop && echo len==60 >filter && echo 1 >enable"
 READ_TRACE = TRACE + "grep cause=cable trace | wc -l"
 READ_MEMORY = "cat /proc/meminfo /proc/$PPID/status"
-READ_SNMP = "cat /proc/net/snmp"
+READ_SNMP = "cat /proc/net/snmp /proc/net/netstat"
 
 
 def faults(rng):
@@ -104,7 +104,6 @@ def check_packets(result):
     """What the IP stacks sent was received, or is in a counter of losses."""
     nodes, snmp = result["nodes"].values(), snmp_totals(result)
     ports = [port for node in nodes for port in node["ports"]]
-    nics = [node["nic"]["counters"] for node in nodes if "nic" in node]
     sent = snmp["Ip:OutTransmits"] - snmp["Ip:ForwDatagrams"]
     fates = {
         "received": sum(total(port, "rx_packets") - total(port, "rx_drops")
@@ -113,11 +112,9 @@ def check_packets(result):
         "ruined on a cable": sum(port["stats"]["fec_uncorrected"] for port in ports) -
                              int(outputs(result, READ_TRACE)[0]),
         "sent to a dead link": sum(port["device_drops"] for port in ports),
-        "without a route": snmp["Ip:InAddrErrors"],
+        "without a route": snmp["IpExt:InNoRoutes"],
     }
     note(f"{sent} packets: " + ", ".join(f"{count} {fate}" for fate, count in fates.items()))
-    note({k: v for k, v in snmp.items() if v})
-    note(sum(map(collections.Counter, nics), collections.Counter()))
     assert sent == sum(fates.values()), f"{sent - sum(fates.values())} are not accounted for"
     assert fates["dropped by a port"] and fates["ruined on a cable"], "the faults did no harm"
     for port in ports:

@@ -200,12 +200,13 @@ def cnps(count, device, mac, peer, stranger, own, qpn):
         if flaw == "short":
             del body[chance.randint(5, 27):]
         source = stranger if flaw == "address" else peer
-        # In IPv6 a length of zero stands for the rest of the packet.
+        # IPv6 lets a length of zero through. rxe must drop that unread.
         length = 0 if ":" in own and one_in(4) else None
         packet = craft(source, own, bytes(body + chance.randbytes(4) * (flaw == "icrc")), length,
                        icrc=flaw != "icrc")
         sock.send(ethernet(bytes.fromhex(mac), packet))
-        tally["ignored" if flaw else "handled"] += 1
+        if length is None:
+            tally["ignored" if flaw else "handled"] += 1
     return tally
 
 

@@ -36,7 +36,7 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 #define FLOWI4_DSCP(ip)			.flowi4_tos = (ip)->tos & INET_DSCP_MASK
 
 /* The statistics take the count from the skb itself. */
-#define qdisc_set_pkt_segs(skb, segs)	((void)(skb))
+#define qdisc_set_pkt_segs(skb, segs)	((void)(skb), (void)(segs))
 
 #else
 

@@ -47,16 +47,21 @@ static struct lossless_port *usable_port(const struct net_device *dev)
 	return port && !READ_ONCE(port->watchdog.disabled) ? port : NULL;
 }
 
-/* An estimate, read without the port's lock. */
+static u64 free_at(const struct lossless_port *port)
+{
+	/* Without the port's lock: an estimate will do. */
+	return data_race(port->link.free_at.ns);
+}
+
 static u64 wait_at(const struct lossless_port *port, u64 now)
 {
-	u64 free_at = data_race(port->link.free_at.ns);
 	u64 bytes = TRIAL_BYTES;
 	unsigned int prio;
 
+	/* Without the lock too. */
 	lossless_for_each_prio(prio, data_race(port->backlogged))
-		bytes += data_race(port->queue[prio].backlog);
-	return max(free_at, now) - now +
+		bytes += data_race(port->queue[prio].backlog);	/* may be stale */
+	return max(free_at(port), now) - now +
 	       mul_u64_u64_shr(bytes, lossless_config(port)->byte_time, LOSSLESS_CLOCK_SHIFT);
 }
 
@@ -124,7 +129,7 @@ static struct net_device *choose(struct net *net, const struct sk_buff *skb, boo
 		hop = (struct choice){
 			.dev		= lossless_dev(port),
 			.wait		= wait_at(port, now) + beyond,
-			.idle_since	= data_race(port->link.free_at.ns),
+			.idle_since	= free_at(port),
 		};
 		if (hop.wait < best.wait ||
 		    (hop.wait == best.wait && hop.idle_since < best.idle_since))

@@ -8,7 +8,7 @@
 set -euo pipefail
 umask 022
 
-: "${VERSION:?}" "${BUILD:?}" "${DEBIAN_KERNEL:?}" "${MODULE_SOURCES:?}" "${DKMS_RXE:?}"
+: "${PREFIX?}" "${VERSION:?}" "${BUILD:?}" "${DEBIAN_KERNEL:?}" "${MODULE_SOURCES:?}" "${DKMS_RXE:?}"
 DESTDIR=${DESTDIR-}
 
 refuse()

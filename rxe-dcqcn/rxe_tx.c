@@ -268,6 +268,7 @@ static bool neighbour_is_dead(struct rxe_qp *qp, struct sk_buff *skb)
 	struct neighbour *neigh;
 	bool dead;
 
+	/* A stale value only puts the check off to the next packet. */
 	if (qp_type(qp) != IB_QPT_RC || likely(!data_race(qp->tx.held || qp->window.backoff)))
 		return false;
 

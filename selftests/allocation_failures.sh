@@ -154,20 +154,20 @@ qdisc_data()
 
 rdma_data()
 {
-	local recovery n done
+	local recovery n ended
 
 	rdma_fabric
 	for recovery in go-back-n selective; do
 		set_cc all recovery="$recovery"
 		failing 2 run_flows time_us=$((60000000 * SLOWER)) copies=6 bytes=8192 size=4096 \
 			write h1 h3 read h2 h3 send h2 h3 2>/dev/null
-		for ((n = 0, done = 0; n < flows; n++)); do
+		for ((n = 0, ended = 0; n < flows; n++)); do
 			expect "flow $n: corrupt messages" "${flow[$n.corrupt]}" == 0
-			((done += ${flow[$n.done]}))
+			((ended += ${flow[$n.done]}))
 			[[ ${flow[$n.done]} == 1 || ${flow[$n.status]} != success ]] ||
 				fail "flow $n has hung"
 		done
-		note "$done of $flows flows ended well"
+		note "$ended of $flows flows ended well"
 		run_flows copies=1 bytes=8192 size=4096 write h1 h3 read h2 h3
 		expect_delivered
 		result "with $recovery, each flow delivers right data or fails, and the next one works"

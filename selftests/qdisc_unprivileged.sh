@@ -136,8 +136,7 @@ few_ports()
 	defer eval "echo $(<"$PORTS") >$PORTS"
 	fabric sw
 	apply
-	wait_for 10 eval '(($(</sys/module/sch_lossless/refcnt) == 0))' ||
-		bail_out "sch_lossless is in other use"
+	wait_for 10 qdisc_is_unused || bail_out "sch_lossless is in other use"
 	echo 1 >"$PORTS"
 	as_user tc qdisc add dev h1 root lossless prio 3 xon 2 xoff 1
 	expect "the status of an impossible port" "$status" != 0

@@ -132,11 +132,6 @@ shuffle()
 	done
 }
 
-unused()
-{
-	(($(</sys/module/sch_lossless/refcnt) == 0))
-}
-
 # With $together, the steps race.
 take_away()
 {
@@ -159,17 +154,19 @@ take_away()
 	[[ ! -e /run/netns/${NS}sw ]] ||
 		check "the pool is empty" wait_for 10 port_is sw:witness.pool.used == 0
 	clean_up
-	wait_for 10 unused && rmmod sch_lossless
+	wait_for 10 qdisc_is_unused && rmmod sch_lossless
 }
 
 round()
 {
 	local state=${STATES[$1 % ${#STATES[@]}]} recovery together changer='' start
+	local steps=("${STEPS[@]}")
 
 	RANDOM=$1
 	recovery=${RECOVERIES[RANDOM % ${#RECOVERIES[@]}]}
 	together=$((RANDOM % 2))
-	((RANDOM % 2)) && shuffle "${STEPS[@]}" || shuffle "${STEPS[@]}" "namespace sw"
+	((RANDOM % 2)) || steps+=("namespace sw")
+	shuffle "${steps[@]}"
 
 	fabric
 	apply

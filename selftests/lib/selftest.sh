@@ -30,6 +30,11 @@ require()
 	done
 }
 
+qdisc_is_unused()
+{
+	(($(</sys/module/sch_lossless/refcnt) == 0))
+}
+
 # kmemleak reports an object once it is 5 s old and two scans have found it unchanged.
 expect_no_leak()
 {

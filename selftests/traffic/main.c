@@ -90,7 +90,7 @@ static bool all_arrived(void)
 /* Sleep until then, or until a full socket has room. */
 static void sleep_until(int64_t time)
 {
-	int64_t wait = MAX(time - now(), 0);
+	int64_t left = time - now(), wait = MAX(left, 0);
 	struct timespec timeout = { wait / NSEC_PER_SEC, wait % NSEC_PER_SEC };
 	struct pollfd fds[options.actor_count];
 	struct pollfd *fd = fds;

@@ -40,10 +40,10 @@ static void try_everywhere(const char *text)
 {
 	static const struct lossless_word *const lists[] = {
 		lossless_port_words, lossless_pool_words, lossless_watchdog_words,
-		lossless_prio_words, lossless_ecn_words,
+		lossless_prio_words, lossless_ecn_words, NULL
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+	for (size_t i = 0; lists[i]; i++)
 		for (const struct lossless_word *word = lists[i]; word->name; word++)
 			try_value(word, text);
 }

@@ -5,6 +5,7 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/../../selftests/lib/tap.sh"
 
+# shellcheck disable=SC2034 # for the caller
 build=$(dirname "$(realpath "${ROCELAB:-build/rocelab}")")
 scratch=$(mktemp -d /tmp/install-test.XXXXXX)
 chmod 755 "$scratch"

@@ -41,6 +41,9 @@ $(call stamps,checkpatch,$(KERNEL_FILES)): CHECKPATCH = --file --strict \
 # These misread a macro that lists things for other macros to expand.
 $(call stamps,checkpatch,rxe-dcqcn/rxe_cc_ops.h rxe-dcqcn/rxe_cc_config.c): CHECKPATCH = --file \
 	--strict --ignore COMPLEX_MACRO,MACRO_ARG_REUSE,TRAILING_SEMICOLON
+# Telling kernels apart is this file's job.
+$(call stamps,checkpatch,compat/compat.h): CHECKPATCH = --file --strict \
+	--ignore LINUX_VERSION_CODE,CONSTANT_COMPARISON
 # Only a person can sign a patch off. It goes in on stdin: checkpatch reads one that git tracks
 # as source.
 $(LINT)/%.patch.checkpatch: CHECKPATCH = --strict --no-signoff --ignore FILE_PATH_CHANGES

@@ -29,8 +29,8 @@ void verdict_add(json_t *list, const char *kind, const char *fix, const char *fo
 	raw = g_strdup_vprintf(format, values);
 	va_end(values);
 	message = g_utf8_make_valid(raw, -1);
-	json_array_append_new(list, json_pack("{ss ss ss?}", "kind", kind, "message", message,
-					      "fix", fix));
+	json_array_append_new(list, json_pack("{s:s, s:s, s:s?}", "kind", kind,
+					      "message", message, "fix", fix));
 }
 
 static json_t *examine(const struct examination *examination)

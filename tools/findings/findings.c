@@ -130,7 +130,7 @@ static json_t *finding_json(const struct scenario *scenario, const struct findin
 	for (guint i = 0; cycle && i < finding->cycle->len; i++)
 		json_array_append_new(cycle,
 				      place_json(scenario, g_array_index(finding->cycle, u32, i)));
-	return json_pack("{ss ss ss ss ss so* so*}", "kind", finding->kind,
+	return json_pack("{s:s, s:s, s:s, s:s, s:s, s:o*, s:o*}", "kind", finding->kind,
 			 "node", scenario->nodes[port->node].name, "port", port->name,
 			 "message", finding->message->str, "fix", finding->fix->str,
 			 "victims", victims, "cycle", cycle);

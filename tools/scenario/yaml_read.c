@@ -226,17 +226,16 @@ static char *expand_tabs(const char *text)
 	return g_string_free(expanded, FALSE);
 }
 
-struct doc *yaml_read(const char *file, const char *given, GError **error)
+struct doc *yaml_read(const char *file, const char *text, GError **error)
 {
-	g_autofree char *expanded = expand_tabs(given);
-	const char *text = expanded ?: given;
-	struct reader r = { .file = file, .text = text, .error = error };
+	g_autofree char *expanded = expand_tabs(text);
+	struct reader r = { .file = file, .text = expanded ?: text, .error = error };
 	struct doc *doc;
 
 	r.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	r.merged = doc_new(DOC_LIST, file, 0);
 	yaml_parser_initialize(&r.parser);
-	yaml_parser_set_input_string(&r.parser, (const unsigned char *)text, strlen(text));
+	yaml_parser_set_input_string(&r.parser, (const unsigned char *)r.text, strlen(r.text));
 	doc = read_stream(&r);
 	yaml_event_delete(&r.event);
 	yaml_parser_delete(&r.parser);

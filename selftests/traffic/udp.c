@@ -177,8 +177,11 @@ static void udp_report(const struct actor *actor)
 	report(actor, "reordered", udp->reordered);
 	report(actor, "remarked", udp->remarked);
 	report_numbered(actor, "ecn", udp->ecn, ECN_MASK + 1);
-	if (actor->slot)
-		report_numbered(actor, "slot", udp->slots, MIN(now() / actor->slot + 1, MAX_SLOTS));
+	if (actor->slot) {
+		int64_t begun = now() / actor->slot + 1;
+
+		report_numbered(actor, "slot", udp->slots, MIN(begun, MAX_SLOTS));
+	}
 	if (!actor->received)
 		return;
 	report(actor, "first", udp->first);

@@ -67,8 +67,9 @@ static bool begin(struct scenario *scenario, const struct doc *map, GError **err
 	for (guint i = 0; i < steps->len && !*error; i++) {
 		const struct fault_step *step = &g_array_index(steps, struct fault_step, i);
 		gint64 due_us = start_us + (gint64)(step->at / NSEC_PER_USEC);
+		gint64 left_us = due_us - g_get_monotonic_time();
 
-		g_usleep(MAX(due_us - g_get_monotonic_time(), 0));
+		g_usleep(MAX(left_us, 0));
 		live_play(scenario, step, error);
 	}
 	return !*error;

@@ -80,8 +80,10 @@ def scenario(design):
                                  for _ in range(2)]
         rested = f"{start + SPELL_MS + REST_MS - 1}ms"
         parts["commands"].append({"where": "spine0", "run": READ_MEMORY, "start": rested})
-    parts["commands"] += [{"where": "spine0", "run": READ_TRACE, "start": rested},
-                          {"where": "all", "run": READ_SNMP, "start": rested}]
+    # Later, or their processes would count as memory.
+    end = f"{1 + SPELLS * (SPELL_MS + REST_MS)}ms"
+    parts["commands"] += [{"where": "spine0", "run": READ_TRACE, "start": end},
+                          {"where": "all", "run": READ_SNMP, "start": end}]
     return {"topology": {"kind": "leaf-spine", "leaves": 3, "spines": 2, "hosts": len(HOSTS),
                          "rate": "10G"},
             "seed": SEED, "mtu": 1024, "qp-timeout": 11, **design, **parts}

@@ -173,7 +173,8 @@ static bool add_route(struct fabric *fabric, u32 node, const struct route *route
 {
 	struct nlmsghdr *request = netlink_request(RTM_NEWROUTE, NLM_F_CREATE | NLM_F_REPLACE);
 
-	put_prefix(request, route)->rtm_type = route->n_hops ? RTN_UNICAST : RTN_UNREACHABLE;
+	/* What "throw" drops is counted, as InNoRoutes. What "unreachable" drops is not. */
+	put_prefix(request, route)->rtm_type = route->n_hops ? RTN_UNICAST : RTN_THROW;
 	if (route->n_hops)
 		put_hops(request, fabric->scenario, route);
 	return netlink_talk(fabric->nodes[node].rtnl, request, NULL, NULL, error);

@@ -103,7 +103,7 @@ static void write_routes(GString *out, const struct scenario *s, const struct no
 {
 	for (const struct route *r = table->routes; r != table->routes + table->n_routes; r++) {
 		g_string_append_printf(out, "ip -n %s route add %s" ADDRESS "/%u", node->id,
-				       r->n_hops ? "" : "unreachable ", OCTETS(r->prefix),
+				       r->n_hops ? "" : "throw ", OCTETS(r->prefix),
 				       r->length);
 		for (u32 i = 0; i < r->n_hops; i++)
 			g_string_append_printf(out, "%s via " ADDRESS " dev %s",

@@ -7,6 +7,7 @@
 
 #include "rt_names.h"
 #include "q_lossless.h"
+#include "tc_common.h"
 
 /* The attributes of one nest that the command line has named. */
 struct values {

@@ -11,9 +11,15 @@ PARTS ?= rocelab tc dkms
 PACKAGES += binutils
 TEST_PACKAGES += groff-base
 
-# The kernel series that the DKMS tree holds an rxe for, each as SERIES=DIRECTORY.
-DKMS_RXE = $(KERNEL_SERIES)=$(RXE_PATCHED)
-DKMS_SERIES = $(foreach rxe,$(DKMS_RXE),$(firstword $(subst =, ,$(rxe))))
+# The kernel series that the DKMS tree holds an rxe for. Any but ours must be fetched for that.
+DKMS_SERIES ?= $(KERNEL_SERIES)
+rxe_of = $(if $(filter $(KERNEL_SERIES),$1),$(RXE_PATCHED),$(BUILD)/linux-$1/rxe)
+DKMS_RXE = $(foreach series,$(DKMS_SERIES),$(series)=$(call rxe_of,$(series)))
+
+.PHONY: dkms-sources
+dkms-sources: all
+	+$(Q)$(foreach series,$(filter-out $(KERNEL_SERIES),$(DKMS_SERIES)), \
+		$(call on_series,$(series)) $(call rxe_of,$(series))/stamp &&) true
 
 $(BUILD)/rocelab.1: packaging/manual.sh packaging/rocelab.1.in $(BUILD)/rocelab
 	$(call say,GEN,$@)
@@ -27,11 +33,11 @@ INSTALL_INPUTS = VERSION=$(VERSION) BUILD=$(BUILD) DEBIAN_KERNEL=$(DEBIAN_KERNEL
 		 MODULE_SOURCES='$(MODULE_SOURCES)' DKMS_RXE='$(DKMS_RXE)'
 
 .PHONY: install uninstall deb test-install
-install: all
+install: dkms-sources
 uninstall install:
 	$(Q)$(INSTALL_INPUTS) packaging/install.sh $@ $(PARTS)
 
-deb: all
+deb: dkms-sources
 	$(Q)scripts/install-packages.sh debhelper dh-dkms dpkg-dev
 	$(call say,DEB,$(BUILD)/rocelab*_$(VERSION)_*.deb)
 	$(Q)$(INSTALL_INPUTS) DKMS_SERIES='$(DKMS_SERIES)' packaging/make-deb.sh

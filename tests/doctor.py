@@ -68,7 +68,7 @@ def test_host():
     assert [(v["usable"], kinds(v["missing"]), kinds(v["notes"])) for v in verdicts] == [
         (True, [], []), (False, ["root"], []), (True, [], ["tc"]), (True, [], []),
         (False, ["sch_lossless", "rdma_rxe"], [])], verdicts
-    assert "rocelab-dkms and linux-headers-6." in verdicts[-1]["missing"][0]["fix"], verdicts
+    assert "install linux-headers-6." in verdicts[-1]["missing"][0]["fix"], verdicts
 
 
 def test_unknown_engine():

@@ -12,7 +12,7 @@ version=$("$build/rocelab" --version | cut -d ' ' -f 2)
 # Other tests are using the built tree.
 run_make()
 {
-	make -o all "$@"
+	make -o dkms-sources "$@"
 }
 
 installs()

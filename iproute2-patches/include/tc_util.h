@@ -7,8 +7,6 @@
 
 #include "utils.h"
 
-#define TCA_BUF_MAX (64 * 1024)
-
 struct qdisc_util {
 	struct qdisc_util *next;
 	const char *id;

@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "q_lossless.h"
+#include "tc_common.h"
 
 #define MAX_WORDS	256
 /* Each refusal prints a message, which is slow. */

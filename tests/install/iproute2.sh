@@ -2,25 +2,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # timeout: 900
 #
-# make iproute2-patch, against the source of Debian's iproute2, or the unpatched tree in $IPROUTE2.
+# make iproute2-patch, against Debian 13's iproute2, or the unpatched tree in $IPROUTE2.
 
 source "$(dirname "$0")/../lib/installed.sh"
 
 tree=$scratch/iproute2
 
-# With lists of our own, as the machine's may name no source packages.
 fetch_source()
 {
-	local apt=(apt-get -qq -o "APT::Sandbox::User=$(id -un)" -o "Dir::Cache=$scratch"
-		   -o "Dir::Etc::SourceList=$scratch/list" -o Dir::Etc::SourceParts=-
-		   -o "Dir::State::Lists=$scratch/lists")
+	local apt=(apt-get -qq -c "$scratch/apt/apt.conf")
 
-	# shellcheck disable=SC2016
-	apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
-		'Origin: Debian' 'Identifier: Packages' 'Component: main' | sort -u >"$scratch/list"
-	mkdir -p "$scratch/lists/partial"
-	"${apt[@]}" update && env -C "$scratch" "${apt[@]}" source iproute2 &&
-		mv "$scratch"/iproute2-*/ "$tree"
+	scripts/private-apt.sh trixie "$scratch/apt" &&
+		sed -i 's/^deb /deb-src /' "$scratch/apt/sources.list" && "${apt[@]}" update &&
+		env -C "$scratch" "${apt[@]}" source iproute2/trixie && mv "$scratch"/iproute2-*/ "$tree"
 }
 
 build_tc()

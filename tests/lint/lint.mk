@@ -8,7 +8,7 @@ TEST_PACKAGES += perl pyflakes3
 LINT := $(BUILD)/lint
 LINTERS := checkpatch sparse tidy shellcheck pyflakes
 
-LINTED := $(patsubst ./%,%,$(shell find $(or $(FILES),.) \( -name .git -o -name $(BUILD) \) -prune \
+LINTED := $(patsubst ./%,%,$(shell find $(or $(FILES),.) \( -name .git -o -name build \) -prune \
 	    -o -type f \( -name '*.[ch]' -o -name '*.sh' -o -name '*.py' -o -name '*.patch' \
 	    -o -path '*.ci/run' \) -print))
 KERNEL_FILES := $(filter $(MODULE_SOURCES),$(LINTED))

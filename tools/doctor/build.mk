@@ -2,7 +2,7 @@
 
 ROCELAB_SOURCES += $(wildcard tools/doctor/*.c)
 
-DOCTOR_CFLAGS = -DDKMS_SERIES='"$(DKMS_SERIES)"'
+DOCTOR_CFLAGS = -DSUPPORTED_SERIES='"$(SUPPORTED_SERIES)"'
 $(BUILD)/obj/tools/doctor/host.o: USER_CFLAGS += $(DOCTOR_CFLAGS)
-$(BUILD)/obj/tools/doctor/host.o: Makefile packaging/build.mk
+$(BUILD)/obj/tools/doctor/host.o: compat/series.mk
 $(BUILD)/lint/tools/doctor/%: LINT_CFLAGS = $(DOCTOR_CFLAGS)

@@ -38,7 +38,7 @@ static bool is_our_rxe(const char *version)
 
 static bool is_supported(const char *release)
 {
-	g_auto(GStrv) supported = g_strsplit(DKMS_SERIES, " ", 0);
+	g_auto(GStrv) supported = g_strsplit(SUPPORTED_SERIES, " ", 0);
 
 	for (char **series = supported; *series; series++)
 		if (g_str_has_prefix(release, *series) &&
@@ -53,9 +53,10 @@ static char *how_to_get_modules(void)
 
 	uname(&kernel);
 	if (is_supported(kernel.release))
-		return g_strdup_printf("install rocelab-dkms and linux-headers-%s", kernel.release);
-	return g_strdup_printf("boot a supported Linux (%s, not %s), and install rocelab-dkms",
-			       DKMS_SERIES, kernel.release);
+		return g_strdup_printf("install linux-headers-%s, and a rocelab-dkms made for it",
+				       kernel.release);
+	return g_strdup_printf("boot a supported Linux (one of %s, not %s), and install rocelab-dkms",
+			       SUPPORTED_SERIES, kernel.release);
 }
 
 static void examine_qdisc(struct verdict *verdict, const char *fix)

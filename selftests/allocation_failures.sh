@@ -175,6 +175,8 @@ rdma_data()
 }
 
 [[ -n ${ROCELAB_ENGINE-} && -e $FAILSLAB/require-start ]] || skip_all "needs the debug kernel"
+# The page allocator has no filter of ours, and would take the failures that are meant for us.
+echo 99 >/sys/kernel/debug/fail_page_alloc/min-order
 # Ours are its only modules.
 failslab verbose=0 ignore-gfp-wait=N times="$PLENTY" stacktrace-depth=32 \
 	require-start=0xffffffffa0000000 require-end=0xffffffffff000000

@@ -48,7 +48,7 @@ spins_in_virtual_time()
 		expect_between "the wait for a $how" "$out" 5000000 5000002
 	done
 	# The loop ends up to a step late, and the read that times it may take one more.
-	for how in clock tsc yield; do
+	for how in clock tsc yield ready; do
 		guest -- "$spin" $how
 		expect_between "the wait on $how" "$out" 5000000 '5000000 * 66 / 64'
 	done

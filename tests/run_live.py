@@ -61,6 +61,12 @@ def test_exec_passes_everything_through():
         assert "already" in rocelab("up", "incast", status=2).stderr
 
 
+def test_a_program_has_its_host_name_and_the_usual_file_limit():
+    usual = rocelab("guest", "--engine", "sim", "--", "sh", "-c", "ulimit -n").stdout
+    with fabric("incast"):
+        assert rocelab("exec", "h2", "sh", "-c", "uname -n; ulimit -n").stdout == "h2\n" + usual
+
+
 def test_rocelab_works_from_inside_a_node():
     with fabric("incast"):
         look = "echo $ROCELAB_NODE $ROCELAB_DEVICE; ibv_devices; ls /dev/infiniband; cat /etc/hosts"

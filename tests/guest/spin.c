@@ -2,9 +2,10 @@
 /*
  * Wait 5 ms without sleeping, or compute, and print the nanoseconds that it took.
  *
- * Usage: spin flag|counter|clock|tsc|yield|compute|scatter|forever
+ * Usage: spin flag|counter|clock|tsc|yield|ready|compute|scatter|forever
  */
 
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -83,6 +84,9 @@ int main(int argc, char **argv)
 			;
 	} else if (!strcmp(how, "yield")) {
 		while (!*flag)
+			sched_yield();
+	} else if (!strcmp(how, "ready")) {
+		while (!*flag && poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1, -1) == 1)
 			sched_yield();
 	} else if (!strcmp(how, "compute")) {
 		compute();

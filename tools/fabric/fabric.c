@@ -58,14 +58,23 @@ u32 fabric_cut_end(const struct fabric *fabric, u32 link)
 	return scenario->nodes[scenario->ports[first].node].is_switch ? first : port_peer(first);
 }
 
+static struct rlimit given_file_limit;
+
 static void allow_many_files(void)
 {
 	struct rlimit limit = { MAX_FILES, MAX_FILES };
 
+	if (!given_file_limit.rlim_max)
+		getrlimit(RLIMIT_NOFILE, &given_file_limit);
 	if (setrlimit(RLIMIT_NOFILE, &limit) && !getrlimit(RLIMIT_NOFILE, &limit)) {
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
+}
+
+bool fabric_restore_file_limit(void)
+{
+	return !setrlimit(RLIMIT_NOFILE, &given_file_limit);
 }
 
 struct fabric *fabric_new(const struct scenario *scenario, GError **error)

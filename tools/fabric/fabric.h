@@ -70,6 +70,9 @@ bool fabric_attach_node(struct fabric *fabric, u32 node, GError **error);
 bool fabric_enter(const struct fabric *fabric, u32 node, GError **error);
 void fabric_leave(const struct fabric *fabric);
 
+/* A fabric raises the limit. Some programs close every descriptor below it. Sets errno. */
+bool fabric_restore_file_limit(void);
+
 /* Moves the process to @node for good, with the node's /sys and the hosts' names. Sets errno. */
 bool fabric_move_in(const struct fabric *fabric, u32 node);
 /* Lets a rocelab that was started on a node see every RDMA device again. */

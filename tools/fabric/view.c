@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a program on a node sees of the machine: its own /sys, its own NIC, and the hosts' names. */
 
+#include <limits.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,9 +59,16 @@ static bool name_hosts(const struct scenario *scenario)
 	return !fclose(hosts) && !mount("/sys/hosts", "/etc/hosts", NULL, MS_BIND, NULL);
 }
 
+/* MPI takes ranks with one host name for neighbours, and has them share memory. */
+static bool take_name(const char *name)
+{
+	return !unshare(CLONE_NEWUTS) && !sethostname(name, strnlen(name, HOST_NAME_MAX));
+}
+
 bool fabric_move_in(const struct fabric *fabric, u32 node)
 {
-	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) && !unshare(CLONE_NEWNS) &&
+	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) &&
+	       take_name(fabric->scenario->nodes[node].id) && !unshare(CLONE_NEWNS) &&
 	       !mount("none", "/", NULL, MS_SLAVE | MS_REC, NULL) && name_hosts(fabric->scenario) &&
 	       hide_other_nics(fabric, node) && !mount("sysfs", "/sys", "sysfs", 0, NULL);
 }

@@ -98,8 +98,10 @@ static void vm_command_line(const struct machine *machine, const char *kernel_ar
 	g_autofree char *initramfs = cli_own_file("guest/vm/initramfs");
 	g_autofree char *agent = cli_own_file("guest/agent");
 
+	/* The older PC routes interrupts by an ACPI loop, which takes the debug kernel a minute. */
 	g_strv_builder_add_many(argv, GUEST_QEMU, "-nodefaults", "-no-user-config",
 				"-no-reboot", "-display", "none", "-smp", "2",
+				"-machine", "q35,sata=off,smbus=off",
 				"-accel", machine->use_kvm ? "kvm" : "tcg",
 				"-cpu", machine->use_kvm ? "host" : EMULATED_CPU,
 				"-kernel", kernel, "-initrd", initramfs, "-m", NULL);

@@ -44,7 +44,7 @@ int program_exec(const struct fabric *fabric, u32 node, char *const *argv, char 
 {
 	int failure;
 
-	if (!fabric_move_in(fabric, node)) {
+	if (!fabric_move_in(fabric, node) || !fabric_restore_file_limit()) {
 		fprintf(stderr, "rocelab: cannot enter %s: %s\n", fabric->scenario->nodes[node].name,
 			g_strerror(errno));
 		return EXIT_CANNOT_RUN;

@@ -153,7 +153,8 @@ static s64 clock_step(long call)
 	}
 }
 
-static bool found_nothing(long call, long result)
+/* Even a descriptor that is ready is no progress, until another call deals with it. */
+static bool only_asked(long call, long result)
 {
 	switch (call) {
 	case __NR_sched_yield:
@@ -164,6 +165,7 @@ static bool found_nothing(long call, long result)
 	case __NR_epoll_wait:
 	case __NR_epoll_pwait:
 	case __NR_epoll_pwait2:
+		return result >= 0;
 	case __NR_wait4:
 		return !result;
 	default:
@@ -199,7 +201,7 @@ void sim_syscall_done(struct sim_thread *thread, struct uml_pt_regs *regs)
 		await_completion(thread);
 	} else if (lost_a_trylock(UPT_AX(regs))) {
 		fsleep(TRYLOCK_STEP_US);
-	} else if (found_nothing(call, UPT_AX(regs)) && ktime_get() == thread->call_start) {
+	} else if (only_asked(call, UPT_AX(regs)) && ktime_get() == thread->call_start) {
 		note_poll(thread, regs, UPT_DI(regs) + UPT_SI(regs), FINE_STEP_NS);
 	} else if (!clock_step(call)) {
 		forget_polls(thread);

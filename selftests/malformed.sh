@@ -4,7 +4,7 @@
 # Seeded malformed input for each of the modules' parsers, from lib/malformed.py. INPUTS says how
 # many for each, and SEED which. A kernel warning fails the guest.
 #
-# engines: sim debug
+# engines: sim
 # timeout: 300
 
 # shellcheck source-path=SCRIPTDIR

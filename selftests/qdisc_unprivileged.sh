@@ -6,7 +6,7 @@
 #
 #   h1 --- sw --- h2
 #
-# engines: sim debug
+# engines: sim
 
 source "$(dirname "$0")/lib/qdisc.sh"
 source "$(dirname "$0")/lib/trace.sh"

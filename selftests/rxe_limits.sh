@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# engines: sim debug
+# engines: sim
 #
 # What a peer or a program cannot make a queue pair of h1 do.
 

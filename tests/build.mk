@@ -3,7 +3,8 @@
 # make test                      everything
 # make test TESTS='pfc ets.sh'   the tests whose names hold one of these words
 # make test ENGINE=vm            selftests in this engine, whatever they declare
-# make test-debug                selftests on an SMP kernel with KASAN, UBSAN, lockdep and kmemleak
+# make test-debug                the selftests on a sim kernel with KASAN, UBSAN, lockdep and kmemleak
+# make test-debug-smp            those for races and failed allocations, on such a kernel with two CPUs
 # make test-teardown             1,000 seeded rounds of teardown
 
 TEST_PACKAGES += python3 libcmocka-dev
@@ -34,11 +35,15 @@ test: test-build
 	$(Q)$(RUNNER) --build $(BUILD) $(addprefix --engine ,$(ENGINE)) \
 		$(addprefix --slower ,$(SLOWER)) $(ALL_TESTS)
 
-.PHONY: test-debug test-teardown
-test-debug: debug-build $(BUILD)/test-packages.stamp $$(filter $(BUILD)/selftests/%,$$(TARGETS) \
-								     $$(TEST_TARGETS))
-	$(Q)PATH=$(abspath $(BUILD))/selftests:$$PATH $(RUNNER) --build $(DEBUG_BUILD) --debug \
-		--slower $(or $(SLOWER),10) $(wildcard selftests/*.sh)
+DEBUG_RUN = PATH=$(abspath $(BUILD))/selftests:$$PATH $(RUNNER) $(wildcard selftests/*.sh)
+
+.PHONY: test-debug test-debug-smp test-teardown
+test-debug: test-build
+	+$(Q)$(call sim_variant,debug) $(SIM_GUEST_FILES:%=$(BUILD)/debug/%)
+	$(Q)$(DEBUG_RUN) --build $(BUILD)/debug --engine sim --timeout 7200
+
+test-debug-smp: test-build debug-build
+	$(Q)$(DEBUG_RUN) --build $(DEBUG_BUILD) --debug --slower $(or $(SLOWER),10)
 
 test-teardown: test-build
 	$(Q)ROUNDS=$(or $(ROUNDS),1000) $(RUNNER) --build $(BUILD) --engine $(or $(ENGINE),sim) \

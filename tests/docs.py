@@ -3,9 +3,9 @@
 # timeout: 900
 # alone: yes
 """
-Runs the commands in the sh blocks of the tutorial, and those of the README that begin with rocelab.
-Each must exit 0, or as its comment says: "# exits 1". The lines of the tutorial's text blocks must
-be in the output, but for their figures.
+Runs the commands in the sh blocks of the tutorial and the tuning guide, and those of the README that
+begin with rocelab. Each must exit 0, or as its comment says: "# exits 1". The lines of the tutorial's
+text blocks must be in the output, but for their figures.
 """
 
 import os
@@ -58,6 +58,10 @@ def test_tutorial():
     for block in blocks(page, "text"):
         for part in re.split(r"\n|\.\.\.", block):
             assert shape(part) in output, f"no command printed: {part}"
+
+
+def test_tuning_guide():
+    run_all(commands("Documentation/tuning.md"))
 
 
 def test_readme():

@@ -20,7 +20,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--engine", help="run selftests in this engine, whatever they declare")
     parser.add_argument("--debug", action="store_true",
-                        help="the build's vm engine has the debug kernel: run what is for either")
+                        help="the build's vm engine has the debug kernel: run what declares debug")
     parser.add_argument("--only", action="append", metavar="WORD",
                         help="run only tests whose names hold this")
     parser.add_argument("--slower", type=int, default=1, help="multiply timeouts by this")

@@ -33,7 +33,7 @@ class Job:
 
 def engines_of(declared: list[str], args: argparse.Namespace) -> list[str]:
     if args.debug:
-        return ["vm"] if {"vm", "debug"} & set(declared) else []
+        return ["vm"] if "debug" in declared else []
     return [args.engine] if args.engine else [name for name in declared if name != "debug"]
 
 

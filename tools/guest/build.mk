@@ -36,7 +36,7 @@ TARGETS += $(GUEST)/agent $(GUEST)/vm/stamp $(GUEST)/vm/initramfs
 
 # A link to the cached kernel, which is also the tree that its modules are built against.
 SIM_KERNEL := $(abspath $(BUILD))/sim-kernel
-SIM_INPUTS := build-kernel.sh config kernel kernel/* patches patches/*
+SIM_INPUTS := build-kernel.sh config* kernel kernel/* patches patches/*
 PACKAGES += flex bison bc libibverbs-dev
 
 $(SIM_KERNEL).stamp: $(wildcard $(SIM_INPUTS:%=tools/guest/sim/%)) $(DEBIAN_KERNEL)/release
@@ -46,6 +46,7 @@ $(SIM_KERNEL).stamp: $(wildcard $(SIM_INPUTS:%=tools/guest/sim/%)) $(DEBIAN_KERN
 
 # $(call sim_variant,NAME) is a make whose sim kernel is that variant, under $(BUILD)/NAME.
 sim_variant = $(MAKE) BUILD=$(BUILD)/$1 KERNELS=$(KERNELS) SIM_VARIANT=$1
+SIM_GUEST_FILES := rocelab guest/agent guest/sim/stamp guest/sim/poll-hint.so tc/q_lossless.so
 
 $(eval $(call modules,sim,$(SIM_KERNEL),$(SIM_KERNEL).stamp,ARCH=um))
 

@@ -27,7 +27,7 @@ mkdir -p "$objects" "$dir/modules"
 exec {lock}>"$dir/lock"
 flock "$lock"
 
-wanted=$(grep -Ev "$NOT_FROM_SIM" "$here/../sim/config" | grep -h ^CONFIG_ - "$here/config")
+wanted=$(grep -Ehv "$NOT_FROM_SIM" "$here"/../sim/config{,.debug} | grep -h ^CONFIG_ - "$here/config")
 summary="$(<"$1/release") $wanted"
 [ -f "$dir/summary" ] && [ "$summary" = "$(<"$dir/summary")" ] && exit 0
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# $(DEBUG_BUILD)/rocelab is a copy of rocelab whose vm engine boots the debug kernel.
+# $(DEBUG_BUILD)/rocelab is a copy of rocelab whose vm engine boots the SMP debug kernel.
 
-DEBUG_BUILD := $(BUILD)/debug
+DEBUG_BUILD := $(BUILD)/debug-smp
 DEBUG_KERNEL := $(abspath $(KERNELS))/debug
 DEBUG_PACKAGES := libelf-dev
 DEBUG_COPIES := rocelab guest/agent tc/q_lossless.so

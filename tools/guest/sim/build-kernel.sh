@@ -6,7 +6,7 @@
 # It never changes once made, so checkouts can share it. The objects stay in
 # KERNELS/sim-work-RELEASE, which makes the build after a change to a patch a short one.
 #
-# The variant "untuned" leaves out the tuning patches.
+# The variant "debug" adds config.debug, and "untuned" leaves out the tuning patches.
 #
 # Usage: build-kernel.sh KERNELS [VARIANT]
 
@@ -19,13 +19,15 @@ release=$(<"$kernels/debian/release")
 work=$kernels/sim-work-$release${2:+-$2}
 
 cd "$here"
+configs=(config)
 patches=(patches/*)
 case ${2-} in
+debug) configs+=(config.debug) ;;
 untuned) mapfile -t patches < <(printf '%s\n' patches/* | grep -v -- -tuning-) ;;
 "") ;;
-*) echo "No variant \"$2\": there is only untuned." >&2 && exit 2 ;;
+*) echo "No variant \"$2\": there are debug and untuned." >&2 && exit 2 ;;
 esac
-hash=$(tail -n +1 config "${patches[@]}" kernel/* | sha256sum)
+hash=$(tail -n +1 "${configs[@]}" "${patches[@]}" kernel/* | sha256sum)
 hash=$(sha256sum <<<"$release $hash")
 dir=$kernels/sim-${hash:0:12}
 
@@ -63,7 +65,7 @@ kbuild()
 
 build()
 {
-	cp config "$work/wanted.config"
+	cat "${configs[@]}" >"$work/wanted.config"
 	kbuild KCONFIG_ALLCONFIG=wanted.config allnoconfig
 	if grep ^CONFIG_ "$work/wanted.config" | grep -vxFf "$work/.config"; then
 		echo "Linux $release does not take the settings above."

@@ -197,6 +197,8 @@ gboolean machine_boot(struct machine *machine, GError **error)
 		console_append_tail(machine->console, error);
 		return FALSE;
 	}
+	if (machine->engine->booted)
+		machine->engine->booted(machine);
 	if (machine->kept)
 		cancel_timeout(machine);
 	return TRUE;

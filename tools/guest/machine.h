@@ -37,6 +37,7 @@ struct engine {
 	/* @kernel_args holds what every engine passes to its kernel. */
 	void (*command_line)(const struct machine *machine, const char *kernel_args,
 			     GStrvBuilder *argv);
+	void (*booted)(const struct machine *machine);	/* may be NULL */
 	gboolean reads_stdin;		/* by itself, unless the guest is kept */
 };
 

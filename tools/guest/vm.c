@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The vm engine: the distribution's kernel under QEMU. */
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "fail.h"
 #include "machine.h"
 
 #define TRIAL_TIMEOUT_S 4
+#define SHORTEST_SLICE_NS 100000
 
 /* Under QEMU 7.2, cmpxchg16b can leave junk in the flags, which crashes the guest. */
 #define EMULATED_CPU "Westmere,-cx16"
@@ -114,8 +116,30 @@ static void vm_command_line(const struct machine *machine, const char *kernel_ar
 	add_devices(machine, argv);
 }
 
+/*
+ * QEMU's main thread fires the guest's timers. Behind busy emulated CPUs it would wait
+ * milliseconds for a core, but with a short slice it goes first. Linux heeds that from 6.12.
+ */
+static void vm_booted(const struct machine *machine)
+{
+	/* The kernel's header for this clashes with the C library's. */
+	struct {
+		guint32 size, policy;
+		guint64 flags;
+		gint32 nice;
+		guint32 priority;
+		guint64 runtime, deadline, period;
+	} attributes;
+
+	if (syscall(SYS_sched_getattr, machine->pid, &attributes, sizeof(attributes), 0))
+		return;
+	attributes.runtime = SHORTEST_SLICE_NS;
+	syscall(SYS_sched_setattr, machine->pid, &attributes, 0);
+}
+
 const struct engine vm_engine = {
 	.name = "vm",
 	.prepare = vm_prepare,
 	.command_line = vm_command_line,
+	.booted = vm_booted,
 };

@@ -3,8 +3,8 @@
 #
 # Each linter is content with every file.
 #
-# alone: yes
-# timeout: 900
+# idle: yes
+# timeout: 2400
 
 source "$(dirname "$0")/../selftests/lib/tap.sh"
 

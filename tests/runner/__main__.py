@@ -59,19 +59,25 @@ def run_and_report(job: jobs.Job, logs: Path, verbose: bool) -> Verdict:
 
 
 def run_all(todo: list[jobs.Job], logs: Path, verbose: bool) -> dict[str, Verdict]:
-    """Longest first on all cores; then, one by one, those that need the machine to themselves."""
-    shared = sorted((job for job in todo if not job.alone), key=lambda job: -job.timeout)
-    alone = [job for job in todo if job.alone]
+    """
+    Longest first on all cores. Then, one by one, those that need the machine to themselves, while
+    the idle ones take what time those leave.
+    """
+    cores, turns, spare = (ThreadPoolExecutor(n) for n in (len(os.sched_getaffinity(0)), 1, 1))
+    shared = [(cores, job) for job in sorted(todo, key=lambda job: -job.timeout)
+              if not job.alone and not job.idle]
+    rest = [(spare if job.idle else turns, job) for job in todo if job.alone or job.idle]
     verdicts = {}
-    for batch, workers in ((shared, len(os.sched_getaffinity(0))), (alone, 1)):
-        pool = ThreadPoolExecutor(workers)
-        try:
-            results = pool.map(lambda job: run_and_report(job, logs, verbose), batch)
-            verdicts.update(zip((job.name for job in batch), results))
-        finally:
+    try:
+        for batch in shared, rest:
+            started = {job.name: pool.submit(run_and_report, job, logs, verbose)
+                       for pool, job in batch}
+            verdicts.update((name, future.result()) for name, future in started.items())
+    finally:
+        for pool in cores, turns, spare:
             pool.shutdown(wait=False, cancel_futures=True)
-            for process in list(jobs.running):
-                jobs.stop(process)
+        for process in list(jobs.running):
+            jobs.stop(process)
     return verdicts
 
 

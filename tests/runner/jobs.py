@@ -15,7 +15,7 @@ DEFAULT_TIMEOUT = 120
 # rocelab's own timeout shows the console, so it has to come before ours.
 GUEST_GRACE = 30
 KILL_GRACE = 5
-DECLARATION = re.compile(r"^# (engines|timeout|alone|poison): *(.+?) *$", re.MULTILINE)
+DECLARATION = re.compile(r"^# (engines|timeout|alone|idle|poison): *(.+?) *$", re.MULTILINE)
 # What Debian's kernel can check without being built again: overruns, and writes to freed memory.
 POISON = ["--kernel-arg=slab_debug=FZP", "--kernel-arg=page_poison=1"]
 INTERPRETERS = {".sh": ["bash"], ".py": ["/usr/bin/python3", "-B"]}
@@ -29,6 +29,7 @@ class Job:
     command: list[str]
     timeout: int
     alone: bool
+    idle: bool = False
 
 
 def engines_of(declared: list[str], args: argparse.Namespace) -> list[str]:
@@ -45,6 +46,8 @@ def jobs_of(test: Path, args: argparse.Namespace) -> list[Job]:
     declared = dict(reversed(DECLARATION.findall(test.read_text())))
     timeout = args.timeout or int(declared.get("timeout", DEFAULT_TIMEOUT)) * args.slower
     command = [*INTERPRETERS[test.suffix], str(test)]
+    if declared.get("idle") == "yes":
+        return [Job(str(test), ["chrt", "--idle", "0", *command], timeout, False, True)]
     if test.parent.name != "selftests":
         return [Job(str(test), command, timeout, declared.get("alone") == "yes")]
 
@@ -77,9 +80,10 @@ def stop(process: subprocess.Popen) -> None:
 
 def run(job: Job, log: Path) -> Optional[int]:
     """Give the exit status, or None after a timeout."""
+    # Not a session of its own: Linux shares the CPU between sessions first, idle or not.
     with log.open("w") as output:
         process = subprocess.Popen(job.command, stdin=subprocess.DEVNULL, stdout=output,
-                                   stderr=subprocess.STDOUT, start_new_session=True)
+                                   stderr=subprocess.STDOUT, process_group=0)
     running.add(process)
     try:
         return process.wait(job.timeout)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The vm engine: the distribution's kernel under QEMU. */
 
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "machine.h"
 
 #define TRIAL_TIMEOUT_S 4
+#define CPU_NICENESS 10
 #define SHORTEST_SLICE_NS 100000
 
 /* Under QEMU 7.2, cmpxchg16b can leave junk in the flags, which crashes the guest. */
@@ -116,11 +118,8 @@ static void vm_command_line(const struct machine *machine, const char *kernel_ar
 	add_devices(machine, argv);
 }
 
-/*
- * QEMU's main thread fires the guest's timers. Behind busy emulated CPUs it would wait
- * milliseconds for a core, but with a short slice it goes first. Linux heeds that from 6.12.
- */
-static void vm_booted(const struct machine *machine)
+/* Lets it preempt others when it wakes. Linux heeds this from 6.12. */
+static void shorten_slice(GPid thread)
 {
 	/* The kernel's header for this clashes with the C library's. */
 	struct {
@@ -131,10 +130,30 @@ static void vm_booted(const struct machine *machine)
 		guint64 runtime, deadline, period;
 	} attributes;
 
-	if (syscall(SYS_sched_getattr, machine->pid, &attributes, sizeof(attributes), 0))
+	if (syscall(SYS_sched_getattr, thread, &attributes, sizeof(attributes), 0))
 		return;
 	attributes.runtime = SHORTEST_SLICE_NS;
-	syscall(SYS_sched_setattr, machine->pid, &attributes, 0);
+	syscall(SYS_sched_setattr, thread, &attributes, 0);
+}
+
+/*
+ * QEMU's main thread fires the guest's timers. As an equal of busy emulated CPUs it would wait
+ * milliseconds for a core, which is enough to upset DCQCN. So the other threads give way to it.
+ */
+static void vm_booted(const struct machine *machine)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", machine->pid);
+	int niceness = getpriority(PRIO_PROCESS, machine->pid) + CPU_NICENESS;
+	g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+	const char *name;
+
+	shorten_slice(machine->pid);
+	while (threads && (name = g_dir_read_name(threads))) {
+		GPid thread = (GPid)g_ascii_strtoll(name, NULL, 10);
+
+		if (thread != machine->pid)
+			setpriority(PRIO_PROCESS, thread, niceness);
+	}
 }
 
 const struct engine vm_engine = {

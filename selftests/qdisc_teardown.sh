@@ -74,15 +74,10 @@ replacing()
 	result "replacing qdiscs under load leaves the pool in balance"
 }
 
-unused()
-{
-	(($(</sys/module/sch_lossless/refcnt) == 0))
-}
-
 # The sockets keep the hosts' namespaces, and so their qdiscs, until the traffic stops.
 unloading()
 {
-	if ! wait_for 10 unused || ! modinfo sch_lossless &>/dev/null; then
+	if ! wait_for 10 qdisc_is_unused || ! modinfo sch_lossless &>/dev/null; then
 		skip "unloading" "sch_lossless is in other use, or modprobe cannot find it"
 		return
 	fi
@@ -92,7 +87,7 @@ unloading()
 		promptly ip netns del "${NS}sw"
 		stop_traffic
 		clean_up
-		check "the module is let go" wait_for 10 unused
+		check "the module is let go" wait_for 10 qdisc_is_unused
 		promptly rmmod sch_lossless
 		check "modprobe" modprobe sch_lossless
 	done

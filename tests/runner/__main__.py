@@ -61,15 +61,17 @@ def run_and_report(job: jobs.Job, logs: Path, verbose: bool) -> Verdict:
 def run_all(todo: list[jobs.Job], logs: Path, verbose: bool) -> dict[str, Verdict]:
     """
     Longest first on all cores. Then, one by one, those that need the machine to themselves, while
-    the idle ones take what time those leave.
+    the idle ones take what time those leave. Last, those that not even an idle one may disturb.
     """
     cores, turns, spare = (ThreadPoolExecutor(n) for n in (len(os.sched_getaffinity(0)), 1, 1))
     shared = [(cores, job) for job in sorted(todo, key=lambda job: -job.timeout)
               if not job.alone and not job.idle]
-    rest = [(spare if job.idle else turns, job) for job in todo if job.alone or job.idle]
+    alone = [(spare if job.idle else turns, job) for job in todo
+             if job.idle or job.alone and not job.quiet]
+    quiet = [(turns, job) for job in todo if job.quiet]
     verdicts = {}
     try:
-        for batch in shared, rest:
+        for batch in shared, alone, quiet:
             started = {job.name: pool.submit(run_and_report, job, logs, verbose)
                        for pool, job in batch}
             verdicts.update((name, future.result()) for name, future in started.items())

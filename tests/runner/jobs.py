@@ -15,9 +15,11 @@ DEFAULT_TIMEOUT = 120
 # rocelab's own timeout shows the console, so it has to come before ours.
 GUEST_GRACE = 30
 KILL_GRACE = 5
-DECLARATION = re.compile(r"^# (engines|timeout|alone|idle|poison): *(.+?) *$", re.MULTILINE)
+DECLARATION = re.compile(r"^# (engines|timeout|alone|idle|quiet|poison): *(.+?) *$", re.MULTILINE)
 # What Debian's kernel can check without being built again: overruns, and writes to freed memory.
 POISON = ["--kernel-arg=slab_debug=FZP", "--kernel-arg=page_poison=1"]
+# Linux may share the CPU between sessions first, whatever their processes' policy.
+IDLY = ["sh", "-c", 'echo 19 2>/dev/null >/proc/self/autogroup; exec chrt --idle 0 "$@"', "-"]
 INTERPRETERS = {".sh": ["bash"], ".py": ["/usr/bin/python3", "-B"]}
 
 running: set[subprocess.Popen] = set()
@@ -30,6 +32,7 @@ class Job:
     timeout: int
     alone: bool
     idle: bool = False
+    quiet: bool = False
 
 
 def engines_of(declared: list[str], args: argparse.Namespace) -> list[str]:
@@ -47,7 +50,7 @@ def jobs_of(test: Path, args: argparse.Namespace) -> list[Job]:
     timeout = args.timeout or int(declared.get("timeout", DEFAULT_TIMEOUT)) * args.slower
     command = [*INTERPRETERS[test.suffix], str(test)]
     if declared.get("idle") == "yes":
-        return [Job(str(test), ["chrt", "--idle", "0", *command], timeout, False, True)]
+        return [Job(str(test), [*IDLY, *command], timeout, False, True)]
     if test.parent.name != "selftests":
         return [Job(str(test), command, timeout, declared.get("alone") == "yes")]
 
@@ -59,7 +62,8 @@ def jobs_of(test: Path, args: argparse.Namespace) -> list[Job]:
             [str(args.build / "rocelab"), "guest", "--engine", name, "--timeout", str(timeout),
              *(poison if name == "vm" else []), "--",
              "env", f"PATH={os.environ['PATH']}", *command],
-            timeout + GUEST_GRACE, name == "vm")
+            timeout + GUEST_GRACE, name == "vm",
+            quiet=name == "vm" and declared.get("quiet") == "yes")
         for name in engines_of(declared["engines"].split(), args)
     ]
 
@@ -80,10 +84,9 @@ def stop(process: subprocess.Popen) -> None:
 
 def run(job: Job, log: Path) -> Optional[int]:
     """Give the exit status, or None after a timeout."""
-    # Not a session of its own: Linux shares the CPU between sessions first, idle or not.
     with log.open("w") as output:
         process = subprocess.Popen(job.command, stdin=subprocess.DEVNULL, stdout=output,
-                                   stderr=subprocess.STDOUT, process_group=0)
+                                   stderr=subprocess.STDOUT, start_new_session=True)
     running.add(process)
     try:
         return process.wait(job.timeout)

@@ -18,12 +18,12 @@ added()
 # in_engine ENGINE ROUNDS
 in_engine()
 {
-	local rounds=$((($2 + SCALE - 1) / SCALE)) size name
+	local rounds=$((($2 + SCALE - 1) / SCALE)) size name qdisc
 	local packets=$((rounds * LOOP_PACKETS * LOOP_HOPS))
 
 	# The first run only warms up.
 	measure_guest "$1" bash "$(dirname "$0")/lib/forward.sh" "$rounds" \
-		none/4/1514 {none,lossless,stock,tbf}/4/{60,1514} {none,lossless}/64/1514
+		none/4/1514 {none,lossless,stock,tbf}/4/{60,1514} {none,lossless,stock}/64/1514
 	for size in 60 1514; do
 		name="$1, $((size + 4))-byte frames"
 		figure "$name: forwarding with no qdisc" "${cpu_ns[none/4/$size]} / $packets" ns
@@ -34,7 +34,10 @@ in_engine()
 			"$(added lossless 4 $size) / $(added stock 4 $size)" x
 	done
 	figure "$name: lossless adds, at 64 ports" "$(added lossless 64 1514)" ns
-	figure "$name: 64 ports / 4 ports" "$(added lossless 64 1514) / $(added lossless 4 1514)" x
+	for qdisc in lossless stock; do
+		figure "$name: $qdisc, 64 ports / 4 ports" \
+			"$(added $qdisc 64 1514) / $(added $qdisc 4 1514)" x
+	done
 }
 
 # Only in virtual time is a round sure to end before the next begins.

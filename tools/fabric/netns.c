@@ -46,8 +46,6 @@ static bool become_switch(const struct fabric *fabric, u32 node, GError **error)
 		{ "conf/default/rp_filter", "0" },
 		{ "conf/all/send_redirects", "0" },
 		{ "conf/default/send_redirects", "0" },
-		/* Spares each packet a search of the switch's own addresses. */
-		{ "conf/all/accept_local", "1" },
 	};
 	g_autofree char *seed = g_strdup_printf("%u", fabric_seed(fabric, ~node));
 
@@ -64,6 +62,15 @@ static bool become_switch(const struct fabric *fabric, u32 node, GError **error)
 static bool become_host(GError **error)
 {
 	return sysctl("ip_no_pmtu_disc", "3", error);
+}
+
+/*
+ * Spares each packet two searches of tables that all namespaces share, and that so grow with the
+ * fabric: for its source among the node's addresses, and for a connected socket.
+ */
+static bool skip_searches(GError **error)
+{
+	return sysctl("conf/all/accept_local", "1", error) && sysctl("ip_early_demux", "0", error);
 }
 
 /* Called from inside the namespace. */
@@ -83,7 +90,7 @@ static bool settle(struct fabric *fabric, u32 node, GError **error)
 	fabric->nodes[node].netns = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 	if (fabric->nodes[node].netns < 0)
 		return system_fail(error, "cannot open its network namespace");
-	return open_sockets(fabric, node, error) &&
+	return open_sockets(fabric, node, error) && skip_searches(error) &&
 	       (fabric->scenario->nodes[node].is_switch ? become_switch(fabric, node, error) :
 							  become_host(error));
 }

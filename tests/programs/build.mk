@@ -5,7 +5,7 @@
 
 PROGRAM_PACKAGES := ucx-utils libfabric-bin openmpi-bin python3-mpi4py
 # These would start services, so they are only unpacked. What they link with is installed.
-PROGRAMS_UNPACKED := fio nvme-cli rdma-core python3-pyverbs
+PROGRAMS_UNPACKED := fio nvme-cli python3-pyverbs
 PROGRAM_PACKAGES += libaio1 libgfapi0 libnbd0 libnuma1 libpmem1 libpmemblk1 librados2 librbd1 \
 		    libpython3.11 libnvme1 libjson-c5
 

@@ -37,7 +37,7 @@ MARK = "== stock =="
 
 def copy_suite(directory):
     """Debian compresses the larger files. Those for other vendors' hardware could only skip."""
-    for path in (UNPACKED / "rdma-core/usr/share/doc/rdma-core/tests").iterdir():
+    for path in (UNPACKED / "python3-pyverbs/usr/share/doc/rdma-core/tests").iterdir():
         if not re.match("test_(mlx5|efa|cuda)", path.name):
             data = path.read_bytes()
             name = path.name.removesuffix(".gz")

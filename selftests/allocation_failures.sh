@@ -61,24 +61,25 @@ options()
 	tc -n "$NS"sw qdisc show dev h1
 }
 
-nothing_changed()
+# Some failures are made good, such as those of kmemleak's own records.
+as_before()
 {
-	expect "tc's status" "$status" != 0
+	((status)) || check "undoing it" "${tc[@]}" "${undo[@]}"
 	expect_same "the port" "$(options)" "$before"
 }
 
 qdisc_set_up()
 {
-	local tc=(tc -n "$NS"sw qdisc)
+	local tc=(tc -n "$NS"sw qdisc) first=(dev h1 root handle 1: lossless) undo
 
 	star 1
 	apply
-	before=$(options)
-	each_failure 100 nothing_changed "${tc[@]}" add dev h1 root lossless balance flowlet
-	before=$(options)
-	each_failure 100 nothing_changed "${tc[@]}" change dev h1 root lossless rate 1gbit
-	before=$(options)
-	each_failure 100 nothing_changed "${tc[@]}" replace dev h1 root handle 9: lossless
+	before=$(options) undo=(delete dev h1 root)
+	each_failure 100 as_before "${tc[@]}" add "${first[@]}" balance flowlet
+	before=$(options) undo=(replace "${first[@]}" balance flowlet)
+	each_failure 100 as_before "${tc[@]}" replace dev h1 root handle 9: lossless
+	"${tc[@]}" "${undo[@]}"
+	each_failure 100 as_before "${tc[@]}" change "${first[@]}" rate 1gbit
 	result "a qdisc that cannot get its memory is refused, and the port stays as it was"
 }
 

@@ -12,6 +12,7 @@
 
 /* Before the macros, in case a stable update gains a function of the same name. */
 #include <linux/hrtimer.h>
+#include <linux/workqueue.h>
 
 static inline void compat_hrtimer_setup(struct hrtimer *timer,
 					enum hrtimer_restart (*function)(struct hrtimer *),
@@ -26,6 +27,9 @@ static inline void compat_hrtimer_setup(struct hrtimer *timer,
 #ifndef timer_container_of
 #define timer_container_of		from_timer
 #endif
+
+/* It is the default. */
+#define WQ_PERCPU			0
 
 /* RTNL alone covers a device's operations: it has no lock of its own. */
 #define netdev_lock_ops(dev)		((void)(dev))

@@ -29,13 +29,15 @@ def recipe(heading):
 
 def in_guest(engine, script, then):
     """What the script printed, and what the command after it did, as JSON."""
+    # On one line, as a server in the background may still be printing.
+    report = f'echo "{MARK}$({then} | jq -c .)"'
     done = subprocess.run([ROCELAB, "guest", "--engine", engine, "--timeout", "10m", "--",
-                           "bash", "-ec", f"PATH='{PATH}'\n{script}\necho '{MARK}'\n{then}"],
+                           "bash", "-ec", f"PATH='{PATH}'\n{script}\n{report}"],
                           stdin=subprocess.DEVNULL, capture_output=True, text=True)
     output, _, counters = done.stdout.partition(MARK)
     note(output + done.stderr)
     assert done.returncode == 0, f"exit status {done.returncode}"
-    return output, json.loads(counters)
+    return output, json.loads(counters.splitlines()[0])
 
 
 def on_the_fabric(heading, engine, options=""):

@@ -5,6 +5,8 @@
 
 FUZZERS ?= files tc
 FUZZ_CFLAGS := -O1 -g -w -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+# The end of an empty array is NULL + 0, which clang reports.
+FUZZ_CFLAGS += -fno-sanitize=pointer-overflow
 clang_runtime = $(shell clang -print-file-name=libclang_rt.$1)
 
 .PHONY: fuzz
@@ -19,10 +21,12 @@ $(BUILD)/files: $(BUILD)/obj/tests/fuzz/files.o $(BUILD)/tests/units.a
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIB_LDLIBS)
 
+# Without -Bsymbolic, the coverage would go to ASan's empty hooks.
 $(BUILD)/q_fuzz.so: tests/fuzz/tc.c $(wildcard iproute2-patches/*.[ch] iproute2-patches/include/*)
 	$(call say,CC,$@)
 	$(Q)$(CC) $(USER_CFLAGS) $(TC_CFLAGS) -Iiproute2-patches -fPIC -shared -shared-libasan \
-		-o $@ $(filter %.c,$^) $(call clang_runtime,fuzzer_no_main-x86_64.a) -lstdc++ -lm
+		-Wl,-Bsymbolic -o $@ $(filter %.c,$^) \
+		$(call clang_runtime,fuzzer_no_main-x86_64.a) -lstdc++ -lm
 
 $(BUILD)/lint/tests/fuzz/tc.c.tidy: LINT_CFLAGS = $(TC_CFLAGS) -Iiproute2-patches
 -include $(BUILD)/obj/tests/fuzz/files.d

@@ -25,6 +25,8 @@ struct command {
 	static const struct command *const id##_command_entry			\
 		__attribute__((used, section("rocelab_commands"))) = &id##_command
 
+extern const struct command *cli_running;
+
 /* Print an error and return its exit status. */
 int cli_fail(const GError *error);
 

@@ -13,33 +13,6 @@
 extern const struct command *const commands_start[] __asm__("__start_rocelab_commands");
 extern const struct command *const commands_end[] __asm__("__stop_rocelab_commands");
 
-static const struct command *running;
-
-int cli_fail(const GError *error)
-{
-	fprintf(stderr, "rocelab: %s\n", error->message);
-	return error->domain == ROCELAB_ERROR ? error->code : EXIT_BAD_INPUT;
-}
-
-gboolean cli_parse(int *argc, char ***argv, const char *operands, const GOptionEntry *options,
-		   GError **error)
-{
-	g_autoptr(GOptionContext) context = g_option_context_new(operands);
-
-	g_option_context_set_summary(context, running->summary);
-	if (options)
-		g_option_context_add_main_entries(context, options, NULL);
-	return g_option_context_parse(context, argc, argv, error);
-}
-
-char *cli_own_file(const char *name)
-{
-	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *directory = g_path_get_dirname(program);
-
-	return g_build_filename(directory, name, NULL);
-}
-
 static int by_name(const void *a, const void *b)
 {
 	const struct command *const *left = a, *const *right = b;
@@ -94,14 +67,14 @@ int main(int argc, char **argv)
 
 	for (const struct command *const *c = commands_start; c != commands_end; c++)
 		if (!strcmp((*c)->name, argv[1]))
-			running = *c;
-	if (!running) {
+			cli_running = *c;
+	if (!cli_running) {
 		fprintf(stderr, "rocelab: no command \"%s\"; \"rocelab help\" lists them\n",
 			argv[1]);
 		return EXIT_BAD_INPUT;
 	}
 
-	name = g_strconcat("rocelab ", running->name, NULL);
+	name = g_strconcat("rocelab ", cli_running->name, NULL);
 	g_set_prgname(name);
-	return running->run(argc - 1, argv + 1);
+	return cli_running->run(argc - 1, argv + 1);
 }

@@ -125,13 +125,17 @@ static int read_index(const char *text, unsigned long limit)
 	return *text && !text[strspn(text, "0123456789")] && index < limit ? (int)index : -1;
 }
 
-/* A number, or a name such as AF31. */
+/*
+ * A number, or a name such as AF31. rtnl_dsfield_a2n() would take AF for a number,
+ * and after one failure can give any value for the last good name.
+ */
 static int read_dscp(const char *text)
 {
-	__u32 dsfield;
+	char number[LOSSLESS_TEXT_LEN];
 
-	if (*text >= 'A' && !rtnl_dsfield_a2n(&dsfield, text))
-		return (int)(dsfield >> 2);
+	for (int dscp = 0; *text >= 'A' && dscp < TC_LOSSLESS_DSCPS; dscp++)
+		if (!strcmp(text, rtnl_dsfield_n2a(dscp << 2, number, sizeof(number))))
+			return dscp;
 	return read_index(text, TC_LOSSLESS_DSCPS);
 }
 

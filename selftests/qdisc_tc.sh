@@ -50,6 +50,7 @@ pool 8gb					"8gb"
 pool 1mb shared-headroom 2mb			pool 1048576 .*need [0-9]+ bytes
 trust nobody					"nobody"
 dscp-prio 64:3					"64:3"
+dscp-prio AF:3					"AF:3"
 dscp-prio 26:8					"26:8"
 dscp-prio 26					"26"
 prio-pfc 8:on					"8:on"

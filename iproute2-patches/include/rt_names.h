@@ -5,6 +5,6 @@
 
 #include <linux/types.h>
 
-int rtnl_dsfield_a2n(__u32 *id, const char *arg);
+const char *rtnl_dsfield_n2a(int id, char *buf, int len);
 
 #endif

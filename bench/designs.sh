@@ -14,7 +14,7 @@ trap 'rm -rf "$scratch"' EXIT
 # designs LEAVES SPINES HOSTS: 400 MB in all.
 designs()
 {
-	local fabric=("$@" $((400000000 / SCALE / $3))) design plain start
+	local fabric=("$@" $((400000000 / SCALE / $3))) design plain
 
 	permutation "${fabric[@]}"
 	plain=$cpu_s
@@ -24,9 +24,7 @@ designs()
 	done
 
 	permutation "${fabric[@]}" --out "$scratch/$3"
-	start=$EPOCHREALTIME
-	"$ROCELAB" why "$scratch/$3" >/dev/null || (($? == 1)) || exit
-	figure "$3 hosts: why" "$EPOCHREALTIME - $start" s
+	time_rocelab "$3 hosts: why" why "$scratch/$3"
 }
 
 designs 4 4 16

@@ -16,6 +16,17 @@ figure()
 	printf '%s\t%s\t%s\n' "$1" "$value" "$3"
 }
 
+# time_rocelab NAME ARGUMENT...: its wall time as a figure, and its output in $scratch/out.
+# Findings are fine, but not an error.
+time_rocelab()
+{
+	local start=$EPOCHREALTIME
+
+	"$ROCELAB" "${@:2}" >"${scratch:?}/out" 2>"$scratch/err" || (($? == 1)) ||
+		{ cat "$scratch/err" >&2; exit 1; }
+	figure "$1" "$EPOCHREALTIME - $start" s
+}
+
 # tree_ticks PID: the CPU time of a process and all that it has started.
 tree_ticks()
 {

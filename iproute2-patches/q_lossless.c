@@ -125,16 +125,27 @@ static int read_index(const char *text, unsigned long limit)
 	return *text && !text[strspn(text, "0123456789")] && index < limit ? (int)index : -1;
 }
 
+/* -Numeric is about output, but would hide the names from us too. */
+static bool has_name(int dscp, const char *name)
+{
+	char number[LOSSLESS_TEXT_LEN];
+	int given = numeric;
+	bool same;
+
+	numeric = 0;
+	same = !strcmp(name, rtnl_dsfield_n2a(dscp << 2, number, sizeof(number)));
+	numeric = given;
+	return same;
+}
+
 /*
  * A number, or a name such as AF31. rtnl_dsfield_a2n() would take AF for a number,
  * and after one failure can give any value for the last good name.
  */
 static int read_dscp(const char *text)
 {
-	char number[LOSSLESS_TEXT_LEN];
-
 	for (int dscp = 0; *text >= 'A' && dscp < TC_LOSSLESS_DSCPS; dscp++)
-		if (!strcmp(text, rtnl_dsfield_n2a(dscp << 2, number, sizeof(number))))
+		if (has_name(dscp, text))
 			return dscp;
 	return read_index(text, TC_LOSSLESS_DSCPS);
 }

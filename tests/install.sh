@@ -96,6 +96,9 @@ stays_in_a_private_prefix()
 		"opt opt/x/lib opt/x/share opt/x/src"
 	expect_match "tc's usage" \
 		"$(TC_LIB_DIR=$scratch/b/opt/x/lib/tc tc qdisc add lossless help 2>&1)" prio-pfc
+	expect_match "a DSCP's name under -Numeric" \
+		"$(TC_LIB_DIR=$scratch/b/opt/x/lib/tc tc -N qdisc add lossless dscp-prio AF41:4 help 2>&1)" \
+		'^Usage'
 	result "a private prefix holds everything"
 }
 

@@ -5,6 +5,8 @@
 
 #include <linux/types.h>
 
+extern int numeric;
+
 const char *rtnl_dsfield_n2a(int id, char *buf, int len);
 
 #endif

@@ -34,9 +34,32 @@ reports_a_crash()
 	result "a kernel panic is shown"
 }
 
+# One CPU switches tasks while the other flips a static key of the scheduler's.
+survives_patched_code()
+{
+	local name="the kernel can patch code that its other CPU is running"
+
+	# shellcheck disable=SC2016 # the guest's variables
+	guest -- taskset 1 bash -c '
+		taskset 2 sh -c "yes | cat" >/dev/null 2>&1 &
+		while read -r repairs </sys/module/stale_int3/parameters/repairs &&
+		      ((repairs < 3 && SECONDS < 15)); do
+			echo $((++flips % 2)) >/proc/sys/kernel/sched_schedstats
+		done
+		echo "$repairs"'
+	if [ "$status" = 0 ] && [ "$out" = 0 ]; then
+		skip "$name" "QEMU kept no stale code"
+		return
+	fi
+	expect "the exit status" "$status" == 0
+	expect "the stale translations that were dropped" "$out" '>' 0
+	result "$name"
+}
+
 passes_everything_through
 has_our_modules
 reports_a_crash
+survives_patched_code
 leaves_nothing_when_killed
 needs_no_privilege
 keeps_a_guest

@@ -27,10 +27,24 @@ $(GUEST)/vm/stamp: $(BUILD)/modules/vm/stamp tools/guest/index-modules.sh
 	$(Q)ln -sf $(DEBIAN_KERNEL)/vmlinuz $(@D)/kernel
 	$(Q)touch $@
 
-$(GUEST)/vm/initramfs: tools/guest/vm/initramfs.sh $(GUEST)/vm/init $(DEBIAN_KERNEL)/release \
+STALE_INT3 := $(BUILD)/modules/stale_int3/stale_int3
+
+$(STALE_INT3).ko: tools/guest/vm/stale_int3.c $(DEBIAN_KERNEL)/release
+	$(call say,MODULES,$(@F))
+	$(Q)mkdir -p $(@D) && ln -srf $< $(@D)
+	$(Q)printf 'obj-m := stale_int3.o\nccflags-y := -Werror\n' >$(@D)/Kbuild
+	+$(Q)$(MAKE) $(KBUILD_vm) M=$(abspath $(@D)) modules
+	$(Q)touch $@
+
+$(BUILD)/lint/tools/guest/vm/stale_int3.c.tidy: $(STALE_INT3).ko | $(BUILD)/test-packages.stamp
+	$(Q)tests/lint/kernel.sh sparse $(DEBIAN_KERNEL)/headers $(STALE_INT3).c
+	$(Q)tests/lint/kernel.sh tidy $(DEBIAN_KERNEL)/headers $(STALE_INT3).c
+	$(passed)
+
+$(GUEST)/vm/initramfs: tools/guest/vm/initramfs.sh $(GUEST)/vm/init $(STALE_INT3).ko \
 		       | $(GUEST)/vm/stamp
 	$(call say,CPIO,$@)
-	$(Q)$< $(@D)/init $(@D) $(file <$(DEBIAN_KERNEL)/release) >$@
+	$(Q)$< $(@D)/init $(STALE_INT3).ko $(@D) $(file <$(DEBIAN_KERNEL)/release) >$@
 
 TARGETS += $(GUEST)/agent $(GUEST)/vm/stamp $(GUEST)/vm/initramfs
 

@@ -15,9 +15,12 @@
 /* Under QEMU 7.2, cmpxchg16b can leave junk in the flags, which crashes the guest. */
 #define EMULATED_CPU "Westmere,-cx16"
 
-/* Emulated CPUs are often late, which must not fail the timer checks. */
-#define VM_KERNEL_ARGS "console=ttyS0 no_timer_check tsc=reliable mitigations=off " \
-		       "cryptomgr.notests init_on_alloc=0 audit=0 lsm=capability"
+/*
+ * Emulated CPUs are often late, which must not fail the timer checks. vm/init.c starts the second
+ * CPU, so the kernel is to keep its lock prefixes meanwhile.
+ */
+#define VM_KERNEL_ARGS "console=ttyS0 no_timer_check tsc=reliable maxcpus=1 noreplace-smp " \
+		       "mitigations=off cryptomgr.notests init_on_alloc=0 audit=0 lsm=capability"
 
 static gboolean trial_boot(void)
 {

@@ -137,18 +137,6 @@ static gboolean raise_loopback(GError **error)
 	return done;
 }
 
-/*
- * The kernel patches its receive path when the first socket asks for timestamps, and when the
- * last has gone. QEMU 7.2 can keep a half-patched copy of code that another CPU is running,
- * which crashes the guest. So one socket asks before there is traffic, and stays.
- */
-static void keep_timestamps_on(void)
-{
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), on = 1;
-
-	setsockopt(fd, SOL_SOCKET, SO_TIMESTAMP, &on, sizeof(on));
-}
-
 gboolean system_set_up(const struct agent *agent, GError **error)
 {
 	const char *hostname = "localhost";
@@ -158,8 +146,6 @@ gboolean system_set_up(const struct agent *agent, GError **error)
 	/* Slack would let a sleep in virtual time end 50 us late. */
 	if (agent_in_sim(agent))
 		prctl(PR_SET_TIMERSLACK, 1);
-	else
-		keep_timestamps_on();
 	if (sethostname(hostname, strlen(hostname)))
 		return fail_errno(error, "the guest cannot name itself");
 	return mount_all(agent, error) && load_modules(agent, error) && raise_loopback(error);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The vm engine's initramfs: mount the host's root, and run a program from it.
+ * The vm engine's initramfs: start every CPU, mount the host's root and run a program from it.
  *
  * Usage: init MOUNT-OPTIONS PROGRAM [ARGUMENT...]
  */
@@ -19,11 +19,24 @@ static void load_modules(void)
 {
 	glob_t modules;
 
-	/* The debug kernel needs none. */
 	if (glob("/*.ko", 0, NULL, &modules))
-		return;
+		errx(1, "no modules");
 	for (char **path = modules.gl_pathv; *path; path++)
 		if (syscall(SYS_finit_module, open(*path, O_RDONLY | O_CLOEXEC), "", 0))
+			err(1, "%s", *path);
+}
+
+/* The kernel boots on one CPU, as two are not safe until stale_int3 is loaded. */
+static void start_other_cpus(void)
+{
+	glob_t cpus;
+
+	if (mkdir("/sys", 0755) || mount("sys", "/sys", "sysfs", 0, NULL))
+		err(1, "cannot mount sysfs");
+	if (glob("/sys/devices/system/cpu/cpu[1-9]/online", 0, NULL, &cpus))
+		return;
+	for (char **path = cpus.gl_pathv; *path; path++)
+		if (write(open(*path, O_WRONLY | O_CLOEXEC), "1", 1) != 1)
 			err(1, "%s", *path);
 }
 
@@ -34,6 +47,7 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		errx(1, "too few arguments");
 	load_modules();
+	start_other_cpus();
 
 	snprintf(options, sizeof(options), "trans=virtio,msize=512000,%s", argv[1]);
 	if (mkdir("/host", 0755) || mount("root", "/host", "9p", MS_RDONLY, options) ||

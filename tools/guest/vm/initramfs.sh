@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Print an initramfs that holds INIT and the modules that mount the host's root.
+# Print an initramfs that holds INIT, MODULE and the modules that mount the host's root.
 #
-# Usage: initramfs.sh INIT ROOT RELEASE, where ROOT holds lib/modules/RELEASE
+# Usage: initramfs.sh INIT MODULE ROOT RELEASE, where ROOT holds lib/modules/RELEASE
 
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -13,7 +13,8 @@ trap 'rm -r "$tree"' EXIT
 
 cp "$1" "$tree/init"
 order=10
-modprobe -C /dev/null -d "$2" -S "$3" --show-depends -a 9pnet_virtio 9p overlay |
+strip -g -o "$tree/$order-${2##*/}" "$2"
+modprobe -C /dev/null -d "$3" -S "$4" --show-depends -a 9pnet_virtio 9p overlay |
 	awk '$1 == "insmod" && !seen[$0]++ { sub(/^insmod /, ""); print }' |
 	while read -r module; do
 		order=$((order + 1))

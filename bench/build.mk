@@ -6,7 +6,8 @@
 
 BENCH_SCRIPTS := $(wildcard $(patsubst %,bench/*%*.sh,$(BENCHES)) $(if $(BENCHES),,bench/*.sh))
 
-UNTUNED_FILES = $(SIM_GUEST_FILES) baseline/sim/rdma_rxe.ko
+UNTUNED_FILES = rocelab guest/agent guest/sim/stamp guest/sim/poll-hint.so tc/q_lossless.so \
+		baseline/sim/rdma_rxe.ko
 
 .PHONY: untuned
 untuned: all

@@ -61,24 +61,23 @@ options()
 	tc -n "$NS"sw qdisc show dev h1
 }
 
-# Some failures are made good, such as those of kmemleak's own records.
 as_before()
 {
-	((status)) || check "undoing it" "${tc[@]}" "${undo[@]}"
+	expect "the status" "$status" != 0
 	expect_same "the port" "$(options)" "$before"
 }
 
 qdisc_set_up()
 {
-	local tc=(tc -n "$NS"sw qdisc) first=(dev h1 root handle 1: lossless) undo
+	local tc=(tc -n "$NS"sw qdisc) first=(dev h1 root handle 1: lossless)
 
 	star 1
 	apply
-	before=$(options) undo=(delete dev h1 root)
+	before=$(options)
 	each_failure 100 as_before "${tc[@]}" add "${first[@]}" balance flowlet
-	before=$(options) undo=(replace "${first[@]}" balance flowlet)
+	before=$(options)
 	each_failure 100 as_before "${tc[@]}" replace dev h1 root handle 9: lossless
-	"${tc[@]}" "${undo[@]}"
+	"${tc[@]}" replace "${first[@]}" balance flowlet
 	each_failure 100 as_before "${tc[@]}" change "${first[@]}" rate 1gbit
 	result "a qdisc that cannot get its memory is refused, and the port stays as it was"
 }
@@ -175,10 +174,21 @@ rdma_data()
 	done
 }
 
-[[ -n ${ROCELAB_ENGINE-} && -e $FAILSLAB/require-start ]] || skip_all "needs the debug kernel"
-# The page allocator has no filter of ours, and would take the failures that are meant for us.
-echo 99 >/sys/kernel/debug/fail_page_alloc/min-order
-# Ours are its only modules.
-failslab verbose=0 ignore-gfp-wait=N times="$PLENTY" stacktrace-depth=32 \
-	require-start=0xffffffffa0000000 require-end=0xffffffffff000000
+# Ours are the only modules. kmemleak would make good the failures of its own records.
+aim()
+{
+	local size address first=0 end=0 kmemleak
+
+	while read -r _ size _ _ _ address _; do
+		((first = first && first < address ? first : address))
+		((end = end && end > address + size ? end : address + size))
+	done </proc/modules
+	mapfile -t kmemleak < <(grep -m1 -A1 ' __alloc_object$' /proc/kallsyms)
+	failslab verbose=0 ignore-gfp-wait=N times="$PLENTY" stacktrace-depth=32 \
+		"$(printf require-start=%#x "$first")" "$(printf require-end=%#x "$end")" \
+		reject-start="0x${kmemleak[0]%% *}" reject-end="0x${kmemleak[1]%% *}"
+}
+
+[[ -n ${ROCELAB_ENGINE-} && -e $FAILSLAB/require-start ]] || skip_all "needs a debug kernel"
+aim
 run_cases qdisc_set_up device_set_up queue_pair_set_up qdisc_data rdma_data

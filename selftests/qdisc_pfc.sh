@@ -8,7 +8,7 @@
 #   h2 ---+
 #
 # engines: vm sim
-# quiet: yes
+# turn: quiet
 # timeout: 300
 
 source "$(dirname "$0")/lib/qdisc.sh"

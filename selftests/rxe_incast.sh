@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # engines: vm sim
-# quiet: yes
+# turn: quiet
 # timeout: 600
 #
 # Incasts of unmodified ib_write_bw with its default timeouts: lossy, with PFC, and with DCQCN.

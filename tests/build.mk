@@ -3,8 +3,7 @@
 # make test                      everything
 # make test TESTS='pfc ets.sh'   the tests whose names hold one of these words
 # make test ENGINE=vm            selftests in this engine, whatever they declare
-# make test-debug                the selftests on a sim kernel with KASAN, UBSAN, lockdep and kmemleak
-# make test-debug-smp            those for races and failed allocations, on such a kernel with two CPUs
+# make test-debug                the selftests on kernels with KASAN, UBSAN, lockdep and kmemleak
 # make test-teardown             1,000 seeded rounds of teardown
 
 TEST_PACKAGES += python3 libcmocka-dev
@@ -35,15 +34,11 @@ test: test-build
 	$(Q)$(RUNNER) --build $(BUILD) $(addprefix --engine ,$(ENGINE)) \
 		$(addprefix --slower ,$(SLOWER)) $(ALL_TESTS)
 
-DEBUG_RUN = PATH=$(abspath $(BUILD))/selftests:$$PATH $(RUNNER) $(wildcard selftests/*.sh)
-
-.PHONY: test-debug test-debug-smp test-teardown
+.PHONY: test-debug test-teardown
 test-debug: test-build
-	+$(Q)$(call sim_variant,debug) $(SIM_GUEST_FILES:%=$(BUILD)/debug/%)
-	$(Q)$(DEBUG_RUN) --build $(BUILD)/debug --engine sim --timeout 7200
-
-test-debug-smp: test-build debug-build
-	$(Q)$(DEBUG_RUN) --build $(DEBUG_BUILD) --debug --slower $(or $(SLOWER),10)
+	+$(Q)for engine in $(or $(ENGINE),sim vm); do $(MAKE) debug-$$engine || exit; done
+	$(Q)PATH=$(abspath $(BUILD))/selftests:$$PATH $(RUNNER) --build $(DEBUG_BUILD) --debug \
+		$(addprefix --engine ,$(ENGINE)) --slower $(or $(SLOWER),10) $(wildcard selftests/*.sh)
 
 test-teardown: test-build
 	$(Q)ROUNDS=$(or $(ROUNDS),1000) $(RUNNER) --build $(BUILD) --engine $(or $(ENGINE),sim) \

@@ -3,7 +3,7 @@
 #
 # Two guests, joined by an emulated cable between their virtio NICs, pause each other.
 #
-# alone: yes
+# turn: alone
 # timeout: 240
 
 source "$(dirname "$0")/../selftests/lib/tap.sh"

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
 # timeout: 900
-# alone: yes
+# turn: alone
 """
 Runs the commands in the sh blocks of the tutorial and the tuning guide, and those of the README that
 begin with rocelab. Each must exit 0, or as its comment says: "# exits 1". The lines of the tutorial's

@@ -3,7 +3,7 @@
 #
 # rocelab guest, in the vm engine.
 #
-# alone: yes
+# turn: alone
 # timeout: 400
 
 engine=vm

@@ -3,7 +3,7 @@
 #
 # Each linter is content with every file.
 #
-# idle: yes
+# turn: idle
 # timeout: 2400
 
 source "$(dirname "$0")/../selftests/lib/tap.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # timeout: 400
-# alone: yes
+# turn: alone
 #
 # The host engine in real time, which is only ever tried in a guest.
 

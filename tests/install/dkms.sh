@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # timeout: 7200
-# alone: yes
+# turn: alone
 #
 # The packages are only ever installed in a guest. So is DKMS, which hooks into kernel upgrades.
 

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
 # timeout: 1800
-# alone: yes
+# turn: alone
 """rdma-core's own tests, in one guest: on our rxe, and then on the module that Debian ships."""
 
 import collections

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
 # timeout: 3600
-# alone: yes
+# turn: alone
 """
 Runs each recipe of Documentation/programs.md on each engine that its table names. A recipe checks
 its own data. The counters must then show that its packets met congestion, and that none was lost.

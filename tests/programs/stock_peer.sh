@@ -4,7 +4,7 @@
 # Our rxe talks to Debian's own in a second guest, as client and as server. It does so again while
 # offering selective repeat, which the stock one must ignore.
 #
-# alone: yes
+# turn: alone
 # timeout: 400
 
 source "$(dirname "$0")/../../selftests/lib/tap.sh"

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import jobs
+from jobs import Turn
 from tap import Verdict, judge
 
 LOG_TAIL = 150
@@ -20,7 +21,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--engine", help="run selftests in this engine, whatever they declare")
     parser.add_argument("--debug", action="store_true",
-                        help="the build's vm engine has the debug kernel: run what declares debug")
+                        help="the build has the debug kernels: run all in sim, and in vm what declares debug")
     parser.add_argument("--only", action="append", metavar="WORD",
                         help="run only tests whose names hold this")
     parser.add_argument("--slower", type=int, default=1, help="multiply timeouts by this")
@@ -59,21 +60,14 @@ def run_and_report(job: jobs.Job, logs: Path, verbose: bool) -> Verdict:
 
 
 def run_all(todo: list[jobs.Job], logs: Path, verbose: bool) -> dict[str, Verdict]:
-    """
-    Longest first on all cores. Then, one by one, those that need the machine to themselves, while
-    the idle ones take what time those leave. Last, those that not even an idle one may disturb.
-    """
     cores, turns, spare = (ThreadPoolExecutor(n) for n in (len(os.sched_getaffinity(0)), 1, 1))
-    shared = [(cores, job) for job in sorted(todo, key=lambda job: -job.timeout)
-              if not job.alone and not job.idle]
-    alone = [(spare if job.idle else turns, job) for job in todo
-             if job.idle or job.alone and not job.quiet]
-    quiet = [(turns, job) for job in todo if job.quiet]
+    phases = [{Turn.SHARED: cores}, {Turn.ALONE: turns, Turn.IDLE: spare}, {Turn.QUIET: turns}]
+    longest_first = sorted(todo, key=lambda job: -job.timeout)
     verdicts = {}
     try:
-        for batch in shared, alone, quiet:
-            started = {job.name: pool.submit(run_and_report, job, logs, verbose)
-                       for pool, job in batch}
+        for pools in phases:
+            started = {job.name: pools[job.turn].submit(run_and_report, job, logs, verbose)
+                       for job in longest_first if job.turn in pools}
             verdicts.update((name, future.result()) for name, future in started.items())
     finally:
         for pool in cores, turns, spare:

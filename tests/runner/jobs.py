@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 from typing import Optional
 
@@ -15,7 +16,7 @@ DEFAULT_TIMEOUT = 120
 # rocelab's own timeout shows the console, so it has to come before ours.
 GUEST_GRACE = 30
 KILL_GRACE = 5
-DECLARATION = re.compile(r"^# (engines|timeout|alone|idle|quiet|poison): *(.+?) *$", re.MULTILINE)
+DECLARATION = re.compile(r"^# (engines|timeout|turn|poison): *(.+?) *$", re.MULTILINE)
 # What Debian's kernel can check without being built again: overruns, and writes to freed memory.
 POISON = ["--kernel-arg=slab_debug=FZP", "--kernel-arg=page_poison=1"]
 # Linux may share the CPU between sessions first, whatever their processes' policy.
@@ -25,47 +26,56 @@ INTERPRETERS = {".sh": ["bash"], ".py": ["/usr/bin/python3", "-B"]}
 running: set[subprocess.Popen] = set()
 
 
+class Turn(Enum):
+    SHARED = "shared"  # on all cores
+    ALONE = "alone"    # one by one, as it keeps real time
+    IDLE = "idle"      # on the CPU time that those leave
+    QUIET = "quiet"    # with nothing else running
+
+
 @dataclass
 class Job:
     name: str
     command: list[str]
     timeout: int
-    alone: bool
-    idle: bool = False
-    quiet: bool = False
+    turn: Turn = Turn.SHARED
 
 
 def engines_of(declared: list[str], args: argparse.Namespace) -> list[str]:
     if args.debug:
-        return ["vm"] if "debug" in declared else []
+        engines = ["sim", "vm"] if "debug" in declared else ["sim"]
+        return [name for name in engines if args.engine in (None, name)]
     return [args.engine] if args.engine else [name for name in declared if name != "debug"]
+
+
+def guest_job(job: Job, engine: str, poison: bool, args: argparse.Namespace) -> Job:
+    """Virtual time does not pass more slowly on a slow machine, so only vm is told of that."""
+    real_time = engine == "vm"
+    command = [str(args.build / "rocelab"), "guest", "--engine", engine,
+               "--timeout", str(job.timeout), *(POISON if poison and real_time else []), "--",
+               "env", f"PATH={os.environ['PATH']}", f"SLOWER={args.slower if real_time else 1}",
+               *job.command]
+    turn = Turn.SHARED if not real_time else Turn.QUIET if job.turn is Turn.QUIET else Turn.ALONE
+    return Job(f"{job.name}:{engine}", command, job.timeout + GUEST_GRACE, turn)
 
 
 def jobs_of(test: Path, args: argparse.Namespace) -> list[Job]:
     """One job for a host test, and one for each engine of a selftest."""
     if test.suffix not in INTERPRETERS:
-        return [Job(f"unit/{test.name}", [str(test)], DEFAULT_TIMEOUT, False)]
+        return [Job(f"unit/{test.name}", [str(test)], DEFAULT_TIMEOUT)]
 
     declared = dict(reversed(DECLARATION.findall(test.read_text())))
-    timeout = args.timeout or int(declared.get("timeout", DEFAULT_TIMEOUT)) * args.slower
-    command = [*INTERPRETERS[test.suffix], str(test)]
-    if declared.get("idle") == "yes":
-        return [Job(str(test), [*IDLY, *command], timeout, False, True)]
+    turn = Turn(declared.get("turn", "shared"))
+    job = Job(str(test), [*(IDLY if turn is Turn.IDLE else []), *INTERPRETERS[test.suffix], str(test)],
+              args.timeout or int(declared.get("timeout", DEFAULT_TIMEOUT)) * args.slower, turn)
     if test.parent.name != "selftests":
-        return [Job(str(test), command, timeout, declared.get("alone") == "yes")]
+        return [job]
 
     if "engines" not in declared:
         raise ValueError(f"{test} has no '# engines:' line")
-    poison = POISON if declared.get("poison") == "yes" and not args.debug else []
-    return [
-        Job(f"{test}:{name}",
-            [str(args.build / "rocelab"), "guest", "--engine", name, "--timeout", str(timeout),
-             *(poison if name == "vm" else []), "--",
-             "env", f"PATH={os.environ['PATH']}", *command],
-            timeout + GUEST_GRACE, name == "vm",
-            quiet=name == "vm" and declared.get("quiet") == "yes")
-        for name in engines_of(declared["engines"].split(), args)
-    ]
+    poison = declared.get("poison") == "yes" and not args.debug
+    return [guest_job(job, engine, poison, args)
+            for engine in engines_of(declared["engines"].split(), args)]
 
 
 def signal_group(process: subprocess.Popen, number: int) -> None:

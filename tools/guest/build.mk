@@ -60,7 +60,6 @@ $(SIM_KERNEL).stamp: $(wildcard $(SIM_INPUTS:%=tools/guest/sim/%)) $(DEBIAN_KERN
 
 # $(call sim_variant,NAME) is a make whose sim kernel is that variant, under $(BUILD)/NAME.
 sim_variant = $(MAKE) BUILD=$(BUILD)/$1 KERNELS=$(KERNELS) SIM_VARIANT=$1
-SIM_GUEST_FILES := rocelab guest/agent guest/sim/stamp guest/sim/poll-hint.so tc/q_lossless.so
 
 $(eval $(call modules,sim,$(SIM_KERNEL),$(SIM_KERNEL).stamp,ARCH=um))
 

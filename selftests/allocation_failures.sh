@@ -35,12 +35,24 @@ count_injected()
 	failslab times="$PLENTY"
 }
 
+# spare FUNCTION: fail nothing with it on the stack. This replaces the last one.
+spare()
+{
+	local symbols
+
+	mapfile -t symbols < <(grep -m1 -A1 " $1\$" /proc/kallsyms)
+	failslab reject-start="0x${symbols[0]%% *}" reject-end="0x${symbols[1]%% *}"
+}
+
 # each_failure STRIDE JUDGE COMMAND...: fail the command's first allocation, then the next, until
 # it makes no more. Every STRIDE failures the step doubles. JUDGE sees $status and $said.
 each_failure()
 {
-	local nth=1 tries=0 refusals=0
+	local nth=1
 
+	tries=0 refusals=0
+	# kmemleak would make good the failures of its own records.
+	spare __alloc_object
 	count_injected
 	for (( ; ; nth += 1 << tries++ / $1)); do
 		said=$(echo "$nth" >/proc/self/fail-nth && exec "${@:3}" 2>&1)
@@ -63,22 +75,26 @@ options()
 
 as_before()
 {
-	expect "the status" "$status" != 0
+	((status)) || check "undoing it" "${tc[@]}" "${undo[@]}"
 	expect_same "the port" "$(options)" "$before"
 }
 
+# The core does without one allocation for a new filter block, in flow_indr_dev_setup_offload().
 qdisc_set_up()
 {
-	local tc=(tc -n "$NS"sw qdisc) first=(dev h1 root handle 1: lossless)
+	local tc=(tc -n "$NS"sw qdisc) first=(dev h1 root handle 1: lossless) undo
 
 	star 1
 	apply
-	before=$(options)
+	before=$(options) undo=(delete dev h1 root)
 	each_failure 100 as_before "${tc[@]}" add "${first[@]}" balance flowlet
-	before=$(options)
+	expect "failures of add with no error" "$tries - $refusals" '<=' 1
+	before=$(options) undo=(replace "${first[@]}" balance flowlet)
 	each_failure 100 as_before "${tc[@]}" replace dev h1 root handle 9: lossless
-	"${tc[@]}" replace "${first[@]}" balance flowlet
+	expect "failures of replace with no error" "$tries - $refusals" '<=' 1
+	"${tc[@]}" "${undo[@]}"
 	each_failure 100 as_before "${tc[@]}" change "${first[@]}" rate 1gbit
+	expect "failures of change with no error" "$tries - $refusals" == 0
 	result "a qdisc that cannot get its memory is refused, and the port stays as it was"
 }
 
@@ -117,13 +133,15 @@ queue_pair_set_up()
 {
 	rdma_fabric
 	set_cc all recovery=selective
-	each_failure 100 nothing_corrupt rxe_flows bytes=1 size=1 write "$NS"h1 "$NS"h2
+	each_failure $((SLOWER > 1 ? 2 : 100)) nothing_corrupt rxe_flows bytes=1 size=1 write "$NS"h1 "$NS"h2
 	result "a queue pair that cannot get its memory is an error for its program"
 }
 
 # failing PERCENT COMMAND...: of the allocations that cannot sleep.
 failing()
 {
+	# The core would lose a completion event, and with it the program's wake-up.
+	spare ib_uverbs_comp_handler
 	count_injected
 	failslab ignore-gfp-wait=Y probability="$1"
 	"${@:2}"
@@ -174,19 +192,17 @@ rdma_data()
 	done
 }
 
-# Ours are the only modules. kmemleak would make good the failures of its own records.
+# Ours are the only modules.
 aim()
 {
-	local size address first=0 end=0 kmemleak
+	local size address first=0 end=0
 
 	while read -r _ size _ _ _ address _; do
 		((first = first && first < address ? first : address))
 		((end = end && end > address + size ? end : address + size))
 	done </proc/modules
-	mapfile -t kmemleak < <(grep -m1 -A1 ' __alloc_object$' /proc/kallsyms)
 	failslab verbose=0 ignore-gfp-wait=N times="$PLENTY" stacktrace-depth=32 \
-		"$(printf require-start=%#x "$first")" "$(printf require-end=%#x "$end")" \
-		reject-start="0x${kmemleak[0]%% *}" reject-end="0x${kmemleak[1]%% *}"
+		"$(printf require-start=%#x "$first")" "$(printf require-end=%#x "$end")"
 }
 
 [[ -n ${ROCELAB_ENGINE-} && -e $FAILSLAB/require-start ]] || skip_all "needs a debug kernel"

@@ -48,9 +48,8 @@ spare()
 # it makes no more. Every STRIDE failures the step doubles. JUDGE sees $status and $said.
 each_failure()
 {
-	local nth=1
+	local nth=1 tries=0 refusals=0
 
-	tries=0 refusals=0
 	# kmemleak would make good the failures of its own records.
 	spare __alloc_object
 	count_injected
@@ -73,29 +72,41 @@ options()
 	tc -n "$NS"sw qdisc show dev h1
 }
 
-as_before()
+# The core does without some allocations, such as that of a shorter list of hooks.
+all_or_nothing()
 {
-	((status)) || check "undoing it" "${tc[@]}" "${undo[@]}"
+	if ((!status)); then
+		expect_same "the port after a success" "$(options)" "$after"
+		check "undoing it" "${tc[@]}" "${undo[@]}"
+	fi
 	expect_same "the port" "$(options)" "$before"
 }
 
-# The core does without one allocation for a new filter block, in flow_indr_dev_setup_offload().
+# each_tc_failure WORD...: the words in $undo take it back.
+each_tc_failure()
+{
+	local before after
+
+	before=$(options)
+	check "tc $*" "${tc[@]}" "$@"
+	after=$(options)
+	check "undoing it" "${tc[@]}" "${undo[@]}"
+	each_failure 100 all_or_nothing "${tc[@]}" "$@"
+}
+
 qdisc_set_up()
 {
 	local tc=(tc -n "$NS"sw qdisc) first=(dev h1 root handle 1: lossless) undo
 
 	star 1
 	apply
-	before=$(options) undo=(delete dev h1 root)
-	each_failure 100 as_before "${tc[@]}" add "${first[@]}" balance flowlet
-	expect "failures of add with no error" "$tries - $refusals" '<=' 1
-	before=$(options) undo=(replace "${first[@]}" balance flowlet)
-	each_failure 100 as_before "${tc[@]}" replace dev h1 root handle 9: lossless
-	expect "failures of replace with no error" "$tries - $refusals" '<=' 1
+	undo=(delete dev h1 root)
+	each_tc_failure add "${first[@]}" balance flowlet
+	undo=(replace "${first[@]}" balance flowlet)
+	each_tc_failure replace dev h1 root handle 9: lossless
 	"${tc[@]}" "${undo[@]}"
-	each_failure 100 as_before "${tc[@]}" change "${first[@]}" rate 1gbit
-	expect "failures of change with no error" "$tries - $refusals" == 0
-	result "a qdisc that cannot get its memory is refused, and the port stays as it was"
+	each_tc_failure change "${first[@]}" rate 1gbit
+	result "short of memory, a qdisc is set up in full, or refused with the port as it was"
 }
 
 # The core does without some files.
@@ -195,14 +206,14 @@ rdma_data()
 # Ours are the only modules.
 aim()
 {
-	local size address first=0 end=0
+	local size address low=0 high=0
 
 	while read -r _ size _ _ _ address _; do
-		((first = first && first < address ? first : address))
-		((end = end && end > address + size ? end : address + size))
+		((low = low && low < address ? low : address))
+		((high = high > address + size ? high : address + size))
 	done </proc/modules
 	failslab verbose=0 ignore-gfp-wait=N times="$PLENTY" stacktrace-depth=32 \
-		"$(printf require-start=%#x "$first")" "$(printf require-end=%#x "$end")"
+		"$(printf require-start=%#x "$low")" "$(printf require-end=%#x "$high")"
 }
 
 [[ -n ${ROCELAB_ENGINE-} && -e $FAILSLAB/require-start ]] || skip_all "needs a debug kernel"

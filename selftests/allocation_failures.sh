@@ -210,7 +210,7 @@ aim()
 
 	while read -r _ size _ _ _ address _; do
 		((low = low && low < address ? low : address))
-		((high = high > address + size ? high : address + size))
+		((high = high && high > address + size ? high : address + size))
 	done </proc/modules
 	failslab verbose=0 ignore-gfp-wait=N times="$PLENTY" stacktrace-depth=32 \
 		"$(printf require-start=%#x "$low")" "$(printf require-end=%#x "$high")"

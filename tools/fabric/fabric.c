@@ -9,6 +9,7 @@
 #include "link.h"
 #include "netns.h"
 #include "nic.h"
+#include "programs.h"
 #include "progress.h"
 #include "qdisc.h"
 
@@ -200,7 +201,7 @@ struct fabric *fabric_build(const struct scenario *scenario, GError **error)
 	if (built)
 		return fabric;
 
-	fabric_destroy(fabric, NULL);
+	fabric_abandon(fabric, error);
 	fabric_free(fabric);
 	return NULL;
 }
@@ -227,16 +228,25 @@ void fabric_stop(struct fabric *fabric)
 
 bool fabric_destroy(struct fabric *fabric, GError **error)
 {
-	const struct scenario *scenario = fabric->scenario;
+	bool removed = true;
 
-	netns_end_programs(fabric);
-	for (u32 node = 0; node < scenario->n_nodes; node++)
-		if (fabric->nodes[node].nic != NO_INDEX && !nic_check_unused(fabric, node, error))
-			return fabric_node_failed(fabric, node, error);
-
+	programs_end(fabric);
 	fabric_stop(fabric);
-	for (u32 node = 0; node < scenario->n_nodes; node++)
-		if (fabric->nodes[node].nic != NO_INDEX && !nic_remove(fabric, node, error))
-			return fabric_node_failed(fabric, node, error);
-	return true;
+	for (u32 node = 0; node < fabric->scenario->n_nodes; node++) {
+		GError **first = removed ? error : NULL;
+
+		if (fabric->nodes[node].nic != NO_INDEX && !nic_remove(fabric, node, first)) {
+			g_prefix_error(first, "cannot remove its RDMA device: ");
+			removed = fabric_node_failed(fabric, node, first);
+		}
+	}
+	return removed;
+}
+
+void fabric_abandon(struct fabric *fabric, GError **error)
+{
+	g_autoptr(GError) also = NULL;
+
+	if (!fabric_destroy(fabric, &also))
+		g_prefix_error(error, "%s, after this failure: ", also->message);
 }

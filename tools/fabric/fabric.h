@@ -52,8 +52,11 @@ DEFINE_AUTO_FREE(fabric)
 /* Removes the qdiscs, and with them every frame in the fabric. */
 void fabric_stop(struct fabric *fabric);
 
-/* Ends the programs on the fabric's nodes, and removes its devices. */
+/* Ends the programs on the fabric's nodes, and removes every device that it can. */
 bool fabric_destroy(struct fabric *fabric, GError **error);
+
+/* The same after the failure in @error, to which it adds any of its own. */
+void fabric_abandon(struct fabric *fabric, GError **error);
 
 #define STATE_DIRECTORY	"/run/rocelab"
 #define FAULTS_FILE	STATE_DIRECTORY "/faults"

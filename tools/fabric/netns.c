@@ -2,19 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/mount.h>
-#include <sys/pidfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "netns.h"
 
-#define NETNS_DIRECTORY	"/run/netns"
-#define EXIT_WAIT_MS	5000
+#define NETNS_DIRECTORY "/run/netns"
 
 bool write_setting(int directory, const char *path, const char *value, GError **error)
 {
@@ -173,66 +168,4 @@ void netns_unpublish(const struct scenario *scenario, u32 node)
 
 	umount2(path, MNT_DETACH);
 	unlink(path);
-}
-
-static GHashTable *namespace_inodes(const struct fabric *fabric)
-{
-	GHashTable *inodes = g_hash_table_new(NULL, NULL);
-	struct stat status;
-
-	for (u32 node = 0; node < fabric->scenario->n_nodes; node++)
-		if (!fstat(fabric->nodes[node].netns, &status))
-			g_hash_table_add(inodes, GSIZE_TO_POINTER(status.st_ino));
-	return inodes;
-}
-
-/* The descriptor comes first, so that the signal cannot reach a later owner of the number. */
-static int kill_if_inside(const char *pid, GHashTable *inodes)
-{
-	g_autofree char *path = g_strconcat("/proc/", pid, "/ns/net", NULL);
-	pid_t number = (pid_t)g_ascii_strtoll(pid, NULL, 10);
-	int process = number == getpid() ? -1 : pidfd_open(number, 0);
-	struct stat status;
-
-	if (process < 0)
-		return -1;
-	if (!stat(path, &status) &&
-	    g_hash_table_contains(inodes, GSIZE_TO_POINTER(status.st_ino)) &&
-	    !pidfd_send_signal(process, SIGKILL, NULL, 0))
-		return process;
-	close(process);
-	return -1;
-}
-
-/* True if any process was found and has gone. It may have had a child meanwhile. */
-static bool end_programs_once(GHashTable *inodes)
-{
-	g_autoptr(GArray) killed = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
-	g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-	bool all_gone = true;
-	const char *name;
-
-	while (proc && (name = g_dir_read_name(proc))) {
-		struct pollfd process = { .fd = -1, .events = POLLIN };
-
-		if (g_ascii_isdigit(*name))
-			process.fd = kill_if_inside(name, inodes);
-		if (process.fd >= 0)
-			g_array_append_val(killed, process);
-	}
-	for (guint i = 0; i < killed->len; i++) {
-		struct pollfd *process = &g_array_index(killed, struct pollfd, i);
-
-		all_gone = all_gone && poll(process, 1, EXIT_WAIT_MS) == 1;
-		close(process->fd);
-	}
-	return killed->len && all_gone;
-}
-
-void netns_end_programs(const struct fabric *fabric)
-{
-	g_autoptr(GHashTable) inodes = namespace_inodes(fabric);
-
-	while (end_programs_once(inodes))
-		continue;
 }

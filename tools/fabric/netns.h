@@ -18,7 +18,4 @@ int netns_sysfs(const struct fabric *fabric, u32 node, GError **error);
 /* Writes to a file of /proc or /sys. */
 bool write_setting(int directory, const char *path, const char *value, GError **error);
 
-/* Kills every process that runs on a node, and waits for them to go. */
-void netns_end_programs(const struct fabric *fabric);
-
 #endif

@@ -83,43 +83,30 @@ bool nic_create(struct fabric *fabric, u32 node, GError **error)
 	return fabric->nodes[node].nic != NO_INDEX;
 }
 
-static int on_context(const struct nlmsghdr *message, void *data)
+static int on_context(const struct nlmsghdr *message, void *pids)
 {
 	const struct nlattr *attrs[NLDEV_MAX + 1], *entry;
-	u32 *pid = data;
 
 	netlink_parse(message, 0, attrs, NLDEV_MAX);
 	if (!attrs[RDMA_NLDEV_ATTR_RES_CTX])
 		return MNL_CB_OK;
 	mnl_attr_for_each_nested(entry, attrs[RDMA_NLDEV_ATTR_RES_CTX]) {
 		const struct nlattr *fields[NLDEV_MAX + 1];
+		pid_t pid = 0;
 
 		netlink_parse_nest(entry, fields, NLDEV_MAX);
 		if (fields[RDMA_NLDEV_ATTR_RES_PID])
-			*pid = mnl_attr_get_u32(fields[RDMA_NLDEV_ATTR_RES_PID]);
+			pid = (pid_t)mnl_attr_get_u32(fields[RDMA_NLDEV_ATTR_RES_PID]);
+		g_array_append_val(pids, pid);
 	}
 	return MNL_CB_OK;
 }
 
-bool nic_check_unused(const struct fabric *fabric, u32 node, GError **error)
+bool nic_read_openers(const struct fabric *fabric, u32 node, GArray *pids, GError **error)
 {
-	g_autofree char *path = NULL, *program = NULL, *name = NULL;
-	u32 pid = 0;
-
-	if (!netlink_talk(fabric->nodes[node].rdma,
-			  device_request(fabric, node, RDMA_NLDEV_CMD_RES_CTX_GET, NLM_F_DUMP),
-			  on_context, &pid, error))
-		return false;
-	if (!pid)
-		return true;
-
-	name = nic_name(fabric->scenario, node);
-	path = g_strdup_printf("/proc/%u/comm", pid);
-	g_file_get_contents(path, &program, NULL, NULL);
-	g_set_error(error, ROCELAB_ERROR, EXIT_FINDINGS,
-		    "%s (process %u) has %s open; end it and try again",
-		    program ? g_strchomp(program) : "a program", pid, name);
-	return false;
+	return netlink_talk(fabric->nodes[node].rdma,
+			    device_request(fabric, node, RDMA_NLDEV_CMD_RES_CTX_GET, NLM_F_DUMP),
+			    on_context, pids, error);
 }
 
 bool nic_remove(struct fabric *fabric, u32 node, GError **error)
@@ -235,28 +222,33 @@ bool nic_read_counters(const struct fabric *fabric, u32 node, GArray *counters, 
 	return netlink_talk(fabric->nodes[node].rdma, request, on_counters, counters, error);
 }
 
-static int on_verbs_file(const struct nlmsghdr *message, void *name)
+static int on_verbs_file(const struct nlmsghdr *message, void *path)
 {
 	const struct nlattr *attrs[NLDEV_MAX + 1];
 
 	netlink_parse(message, 0, attrs, NLDEV_MAX);
-	*(char **)name = g_strdup(mnl_attr_get_str(attrs[RDMA_NLDEV_ATTR_CHARDEV_NAME]));
+	*(char **)path = g_build_filename(RDMA_DEVICES,
+					  mnl_attr_get_str(attrs[RDMA_NLDEV_ATTR_CHARDEV_NAME]), NULL);
 	return MNL_CB_OK;
 }
 
-/* On a socket of its own, since the caller may be a child that shares the node's. */
 char *nic_verbs_file(const struct fabric *fabric, u32 node)
 {
 	struct nlmsghdr *request = device_request(fabric, node, RDMA_NLDEV_CMD_GET_CHARDEV, 0);
-	struct mnl_socket *socket = netlink_open(NETLINK_RDMA, NULL);
-	char *name = NULL;
+	struct mnl_socket *socket;
+	char *path = NULL;
 
+	/* On a socket of its own, since the caller may be a child that shares the node's. */
+	if (!fabric_enter(fabric, node, NULL))
+		return NULL;
+	socket = netlink_open(NETLINK_RDMA, NULL);
+	fabric_leave(fabric);
 	if (!socket)
 		return NULL;
 	mnl_attr_put_strz(request, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
-	netlink_talk(socket, request, on_verbs_file, (void *)&name, NULL);
+	netlink_talk(socket, request, on_verbs_file, (void *)&path, NULL);
 	mnl_socket_close(socket);
-	return name;
+	return path;
 }
 
 static struct ibv_context *open_named(const char *name, GError **error)

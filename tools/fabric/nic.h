@@ -7,7 +7,8 @@
 
 #include "fabric.h"
 
-#define NIC_PORT 1
+#define NIC_PORT	1
+#define RDMA_DEVICES	"/dev/infiniband"
 
 /* rxeN on host number N: the kernel allows a name only once, whatever the namespace. */
 char *nic_name(const struct scenario *scenario, u32 node);
@@ -20,8 +21,13 @@ bool nic_create(struct fabric *fabric, u32 node, GError **error);
 /* Looks up the index of a device that exists. It stays NO_INDEX if there is none. */
 bool nic_find(struct fabric *fabric, u32 node, GError **error);
 
-/* Fails, naming the program, if one has the device open: the kernel would wait for it. */
-bool nic_check_unused(const struct fabric *fabric, u32 node, GError **error);
+/*
+ * Adds to @pids the pid_t that opened each of the device's contexts: 0 if it has
+ * ended since, or is in another PID namespace.
+ */
+bool nic_read_openers(const struct fabric *fabric, u32 node, GArray *pids, GError **error);
+
+/* Programs that have the device open lose it. */
 bool nic_remove(struct fabric *fabric, u32 node, GError **error);
 
 /* Writes files in the device's cc/ directory. */
@@ -39,7 +45,7 @@ struct nic_counter {
 /* Adds the counters of "rdma statistic" to @counters. */
 bool nic_read_counters(const struct fabric *fabric, u32 node, GArray *counters, GError **error);
 
-/* The name of the device's file in /dev/infiniband, or NULL. Call it from the node's namespace. */
+/* The path of the device's file in RDMA_DEVICES, or NULL. */
 char *nic_verbs_file(const struct fabric *fabric, u32 node);
 
 /* Opens the device for verbs, and finds the GID of the host's IPv4 address. */

@@ -10,7 +10,6 @@
 
 #include "nic.h"
 
-#define RDMA_DEVICES	"/dev/infiniband"
 /* Tells our mount from one that the machine came with. */
 #define COVER_MARK	RDMA_DEVICES "/.rocelab"
 
@@ -18,11 +17,9 @@
  * Unless the kernel is told otherwise, every namespace sees every RDMA device.
  * Programs would then all pick the first, and talk past the fabric.
  */
-static bool hide_other_nics(const struct fabric *fabric, u32 node)
+static bool hide_other_nics(const char *own_file)
 {
-	g_autofree char *own = nic_verbs_file(fabric, node);
-	g_autofree char *own_path = own ? g_build_filename(RDMA_DEVICES, own, NULL) : NULL;
-	const char *const kept[] = { RDMA_DEVICES "/rdma_cm", own_path };
+	const char *const kept[] = { RDMA_DEVICES "/rdma_cm", own_file };
 	struct stat files[G_N_ELEMENTS(kept)] = {};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
@@ -67,10 +64,12 @@ static bool take_name(const char *name)
 
 bool fabric_move_in(const struct fabric *fabric, u32 node)
 {
+	g_autofree char *own_file = nic_verbs_file(fabric, node);
+
 	return !setns(fabric->nodes[node].netns, CLONE_NEWNET) &&
 	       take_name(fabric->scenario->nodes[node].id) && !unshare(CLONE_NEWNS) &&
 	       !mount("none", "/", NULL, MS_SLAVE | MS_REC, NULL) && name_hosts(fabric->scenario) &&
-	       hide_other_nics(fabric, node) && !mount("sysfs", "/sys", "sysfs", 0, NULL);
+	       hide_other_nics(own_file) && !mount("sysfs", "/sys", "sysfs", 0, NULL);
 }
 
 bool fabric_uncover_nics(void)

@@ -128,17 +128,18 @@ static json_t *result_new(const struct scenario *scenario)
 			 "links", scenario->n_links, "failures", "notes");
 }
 
-static bool take_down(struct experiment *experiment, GError **error)
+static bool take_down(struct experiment *experiment, bool done, GError **error)
 {
-	bool removed;
-
 	fabric_stop(experiment->fabric);
 	g_clear_pointer(&experiment->traffic, traffic_free);
 	g_clear_pointer(&experiment->last, snapshot_free);
-	removed = fabric_destroy(experiment->fabric, error);
+	if (done)
+		done = fabric_destroy(experiment->fabric, error);
+	else
+		fabric_abandon(experiment->fabric, error);
 	g_clear_pointer(&experiment->loop, loop_free);
 	g_clear_pointer(&experiment->fabric, fabric_free);
-	return removed;
+	return done;
 }
 
 json_t *experiment_run(const struct scenario *scenario, const char *out,
@@ -158,8 +159,8 @@ json_t *experiment_run(const struct scenario *scenario, const char *out,
 	experiment.result = result_new(scenario);
 	experiment.loop = loop_new(error);
 	done = experiment.loop && conduct(&experiment, error);
-	if (!disposable && !take_down(&experiment, done ? error : NULL))
-		done = false;
+	if (!disposable)
+		done = take_down(&experiment, done, error);
 	if (done)
 		return experiment.result;
 	json_decref(experiment.result);

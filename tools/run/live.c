@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "engine.h"
 #include "experiment.h"
+#include "fabric/programs.h"
 #include "fabric/progress.h"
 #include "files.h"
 #include "guest/guest.h"
@@ -83,7 +84,7 @@ static int up_here(const struct scenario *scenario)
 		return cli_fail(error);
 	if (make_ready(fabric, &error))
 		return EXIT_FINE;
-	fabric_destroy(fabric, NULL);
+	fabric_abandon(fabric, &error);
 	return cli_fail(error);
 }
 
@@ -222,7 +223,7 @@ static bool down_here(GError **error)
 	/* A node that someone has removed needs no removing. */
 	for (u32 node = 0; node < scenario->n_nodes; node++)
 		fabric_attach_node(fabric, node, NULL);
-	if (!fabric_destroy(fabric, error))
+	if (!programs_check_outsiders(fabric, error) || !fabric_destroy(fabric, error))
 		return false;
 	fabric_unpublish(scenario);
 	return true;

@@ -60,6 +60,24 @@ def test_the_injected_fault_is_not_read():
     assert why(directory) == why(original)
 
 
+def test_only_a_gid_index_that_is_known_is_suggested():
+    nodes = json.loads(TEXT)["nodes"]
+    for node in nodes:
+        for counters in (prio for port in node["ports"] for prio in port["counters"]):
+            counters.update(dict.fromkeys(counters, 0))
+        node.get("nic", {})["counters"] = {}
+    nic = nodes[1]["nic"]
+    nic.update(gid_index=7, counters={"retry_exceeded_err": 1})
+
+    def fix():
+        directory = with_fabric(json.dumps({"version": 1, "nodes": nodes}))
+        return first(why(directory), "retry-exceeded", "b:eth0")["fix"]
+
+    assert fix().endswith("b uses GID index 7")
+    del nic["gid_index"]
+    assert fix().endswith("b has a GID for its IPv4 address")
+
+
 def test_saved_again_it_reads_the_same():
     for text in ["\ufeff" + TEXT, TEXT.replace("\n", "\r\n"), json.dumps(json.loads(TEXT), indent="\t"),
                  json.dumps({"later_key": {"a": 1}, **json.loads(TEXT)}, sort_keys=True),

@@ -268,27 +268,7 @@ static struct ibv_context *open_named(const char *name, GError **error)
 	return context;
 }
 
-static bool find_gid(struct ibv_context *context, u32 address, struct ibv_gid_entry *gid,
-		     GError **error)
-{
-	const u32 mapped[] = { 0, 0, htonl(0xffff), htonl(address) };
-	struct ibv_port_attr port;
-
-	if (ibv_query_port(context, NIC_PORT, &port))
-		return system_fail(error, "cannot query the RDMA device");
-	for (int i = 0; i < port.gid_tbl_len; i++)
-		if (!ibv_query_gid_ex(context, NIC_PORT, i, gid, 0) &&
-		    gid->gid_type == IBV_GID_TYPE_ROCE_V2 &&
-		    !memcmp(&gid->gid, mapped, sizeof(mapped)))
-			return true;
-
-	g_set_error(error, ROCELAB_ERROR, EXIT_CANNOT_RUN,
-		    "the RDMA device has no GID for the host's IPv4 address");
-	return false;
-}
-
-struct ibv_context *nic_open(const struct fabric *fabric, u32 node, struct ibv_gid_entry *gid,
-			     GError **error)
+static struct ibv_context *open_device(const struct fabric *fabric, u32 node, GError **error)
 {
 	g_autofree char *name = nic_name(fabric->scenario, node);
 	struct ibv_context *context;
@@ -297,19 +277,55 @@ struct ibv_context *nic_open(const struct fabric *fabric, u32 node, struct ibv_g
 		return NULL;
 	context = open_named(name, error);
 	fabric_leave(fabric);
-	if (context && !find_gid(context, host_port(fabric->scenario, node)->address, gid, error))
-		g_clear_pointer(&context, ibv_close_device);
 	return context;
+}
+
+static bool find_gid(struct ibv_context *context, u32 address, struct ibv_gid_entry *gid)
+{
+	const u32 mapped[] = { 0, 0, htonl(0xffff), htonl(address) };
+	struct ibv_port_attr port;
+
+	if (ibv_query_port(context, NIC_PORT, &port))
+		return false;
+	for (int i = 0; i < port.gid_tbl_len; i++)
+		if (!ibv_query_gid_ex(context, NIC_PORT, i, gid, 0) &&
+		    gid->gid_type == IBV_GID_TYPE_ROCE_V2 &&
+		    !memcmp(&gid->gid, mapped, sizeof(mapped)))
+			return true;
+	return false;
+}
+
+struct ibv_context *nic_open(const struct fabric *fabric, u32 node, struct ibv_gid_entry *gid,
+			     GError **error)
+{
+	struct ibv_context *context = open_device(fabric, node, error);
+
+	if (!context || find_gid(context, host_port(fabric->scenario, node)->address, gid))
+		return context;
+	g_set_error(error, ROCELAB_ERROR, EXIT_CANNOT_RUN,
+		    "the RDMA device has no GID for the host's IPv4 address");
+	ibv_close_device(context);
+	return NULL;
 }
 
 bool nic_gid_index(const struct fabric *fabric, u32 node, u32 *index, GError **error)
 {
+	struct ibv_context *context;
 	struct ibv_gid_entry gid;
-	struct ibv_context *context = nic_open(fabric, node, &gid, error);
 
+	*index = NO_INDEX;
+	if (fabric->nodes[node].nic == NO_INDEX)
+		return true;
+	context = open_device(fabric, node, error);
 	if (!context)
 		return false;
-	*index = gid.gid_index;
+	if (find_gid(context, host_port(fabric->scenario, node)->address, &gid))
+		*index = gid.gid_index;
 	ibv_close_device(context);
 	return true;
+}
+
+char *gid_index_text(u32 index)
+{
+	return index == NO_INDEX ? g_strdup("-") : g_strdup_printf("%u", index);
 }

@@ -51,6 +51,9 @@ char *nic_verbs_file(const struct fabric *fabric, u32 node);
 /* Opens the device for verbs, and finds the GID of the host's IPv4 address. */
 struct ibv_context *nic_open(const struct fabric *fabric, u32 node, struct ibv_gid_entry *gid,
 			     GError **error);
+
+/* @index gets NO_INDEX if someone has removed the address or the device. */
 bool nic_gid_index(const struct fabric *fabric, u32 node, u32 *index, GError **error);
+char *gid_index_text(u32 index);
 
 #endif

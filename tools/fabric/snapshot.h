@@ -25,7 +25,7 @@ struct port_state {
 struct nic_state {
 	GArray *counters;		/* struct nic_counter */
 	GArray *settings;		/* struct nic_setting; only with SNAPSHOT_SETTINGS */
-	u32 gid_index;			/* likewise; NO_INDEX otherwise */
+	u32 gid_index;			/* likewise; NO_INDEX if it has none */
 };
 
 struct snapshot {

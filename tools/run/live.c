@@ -43,11 +43,12 @@ static bool print_hosts(const struct fabric *fabric, GError **error)
 	for (u32 i = 0; i < MIN(scenario->n_hosts, LISTED_HOSTS); i++) {
 		u32 node = scenario->hosts[i], gid_index;
 		g_autofree char *address = host_address(scenario, node);
-		g_autofree char *device = nic_name(scenario, node);
+		g_autofree char *device = nic_name(scenario, node), *gid = NULL;
 
 		if (!nic_gid_index(fabric, node, &gid_index, error))
 			return fabric_node_failed(fabric, node, error);
-		printf("%-12s %-15s %-8s %u\n", scenario->nodes[node].name, address, device, gid_index);
+		gid = gid_index_text(gid_index);
+		printf("%-12s %-15s %-8s %s\n", scenario->nodes[node].name, address, device, gid);
 	}
 	if (scenario->n_hosts > LISTED_HOSTS)
 		printf("and %u more, which \"rocelab stats\" lists\n",

@@ -24,20 +24,21 @@ char **program_environment(const struct fabric *fabric, u32 node, GError **error
 						g_strdup(scenario->nodes[node].id));
 	u32 gid_index;
 
-	if (scenario->nodes[node].is_switch) {
-		/* They are another node's, if rocelab was started on one. */
-		variables = g_environ_unsetenv(variables, "ROCELAB_ADDRESS");
-		variables = g_environ_unsetenv(variables, "ROCELAB_DEVICE");
-		return g_environ_unsetenv(g_steal_pointer(&variables), "ROCELAB_GID_INDEX");
-	}
+	/* They are another node's, if rocelab was started on one. */
+	variables = g_environ_unsetenv(variables, "ROCELAB_ADDRESS");
+	variables = g_environ_unsetenv(variables, "ROCELAB_DEVICE");
+	variables = g_environ_unsetenv(variables, "ROCELAB_GID_INDEX");
+	if (scenario->nodes[node].is_switch)
+		return g_steal_pointer(&variables);
 	if (!nic_gid_index(fabric, node, &gid_index, error)) {
 		fabric_node_failed(fabric, node, error);
 		return NULL;
 	}
 	variables = with_variable(variables, "ROCELAB_ADDRESS", host_address(scenario, node));
 	variables = with_variable(variables, "ROCELAB_DEVICE", nic_name(scenario, node));
-	return with_variable(g_steal_pointer(&variables), "ROCELAB_GID_INDEX",
-			     g_strdup_printf("%u", gid_index));
+	if (gid_index != NO_INDEX)
+		variables = with_variable(variables, "ROCELAB_GID_INDEX", gid_index_text(gid_index));
+	return g_steal_pointer(&variables);
 }
 
 int program_exec(const struct fabric *fabric, u32 node, char *const *argv, char *const *environment)

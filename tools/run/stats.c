@@ -57,10 +57,10 @@ static void print_host(const struct snapshot *snapshot, u32 node)
 	const struct scenario *scenario = snapshot->scenario;
 	const struct nic_state *nic = &snapshot->nics[scenario->nodes[node].number];
 	g_autofree char *address = host_address(scenario, node);
-	g_autofree char *device = nic_name(scenario, node);
+	g_autofree char *device = nic_name(scenario, node), *gid = gid_index_text(nic->gid_index);
 
-	printf("%-8s %-15s %-8s %9d %10llu %8llu %8llu %11llu\n", scenario->nodes[node].name, address,
-	       device, (int)nic->gid_index, nic_counter(nic, "sent_pkts"),
+	printf("%-8s %-15s %-8s %9s %10llu %8llu %8llu %11llu\n", scenario->nodes[node].name, address,
+	       device, gid, nic_counter(nic, "sent_pkts"),
 	       nic_counter(nic, "np_cnp_sent"), nic_counter(nic, "rp_cnp_handled"),
 	       nic_counter(nic, "retransmitted_pkts"));
 }

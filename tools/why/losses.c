@@ -144,8 +144,12 @@ static void report_unanswered(struct inquiry *q, u32 port)
 	finding = findings_add(q->findings, "retry-exceeded", RANK_UNEXPLAINED, port,
 			       "%llu queue pairs of %s gave up for want of an answer, though the fabric dropped nothing.",
 			       nic_counter(nic, "retry_exceeded_err"), node_of(q, port)->name);
-	finding_fix(finding, "# check that the peer is running and has a route, and that %s uses GID index %d",
-		    node_of(q, port)->id, (int)nic->gid_index);
+	finding_fix(finding, "# check that the peer is running and has a route, and that %s ",
+		    node_of(q, port)->id);
+	if (nic->gid_index == NO_INDEX)
+		g_string_append(finding->fix, "has a GID for its IPv4 address");
+	else
+		g_string_append_printf(finding->fix, "uses GID index %u", nic->gid_index);
 }
 
 void find_other_losses(struct inquiry *q)

@@ -24,6 +24,18 @@ gboolean cli_parse(int *argc, char ***argv, const char *operands, const GOptionE
 	return g_option_context_parse(context, argc, argv, error);
 }
 
+/* A signal that is blocked is delivered even if it is ignored, which would defeat nohup. */
+void cli_ending_signals(sigset_t *set)
+{
+	struct sigaction hangup;
+
+	sigemptyset(set);
+	sigaddset(set, SIGINT);
+	sigaddset(set, SIGTERM);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(set, SIGHUP);
+}
+
 char *cli_own_file(const char *name)
 {
 	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);

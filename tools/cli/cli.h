@@ -3,6 +3,7 @@
 #define ROCELAB_CLI_H
 
 #include <glib.h>
+#include <signal.h>
 
 enum exit_status {
 	EXIT_FINE,
@@ -33,6 +34,9 @@ int cli_fail(const GError *error);
 /* Take the options out of argv. --help prints them and exits. */
 gboolean cli_parse(int *argc, char ***argv, const char *operands, const GOptionEntry *options,
 		   GError **error);
+
+/* The signals that ask a command to end. */
+void cli_ending_signals(sigset_t *set);
 
 /* The path of one of our own files, which lie beside the program. */
 char *cli_own_file(const char *name);

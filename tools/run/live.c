@@ -96,10 +96,7 @@ static int build_in_guest(int argc, char **argv)
 	sigset_t ending, before;
 	pid_t builder;
 
-	sigemptyset(&ending);
-	sigaddset(&ending, SIGINT);
-	sigaddset(&ending, SIGTERM);
-	sigaddset(&ending, SIGHUP);
+	cli_ending_signals(&ending);
 	sigaddset(&ending, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &ending, &before);
 	builder = fork();
@@ -107,11 +104,17 @@ static int build_in_guest(int argc, char **argv)
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		_exit(engine_forward(argc, argv));
 	}
-	if (builder < 0)
+	if (builder < 0) {
+		perror("rocelab: cannot start a process");
 		return EXIT_CANNOT_RUN;
-	while (!waitpid(builder, &status, WNOHANG))
-		if (sigwaitinfo(&ending, NULL) != SIGCHLD)
+	}
+	while (!waitpid(builder, &status, WNOHANG)) {
+		/* It fails with EINTR when the process is stopped and continued. */
+		int number = sigwaitinfo(&ending, NULL);
+
+		if (number > 0 && number != SIGCHLD)
 			kill(builder, SIGKILL);
+	}
 	return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_INTERRUPTED;
 }
 

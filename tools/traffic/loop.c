@@ -83,10 +83,7 @@ struct loop *loop_new(GError **error)
 	AUTO_FREE(loop) loop = g_new0(struct loop, 1);
 	sigset_t ending;
 
-	sigemptyset(&ending);
-	sigaddset(&ending, SIGINT);
-	sigaddset(&ending, SIGTERM);
-	sigaddset(&ending, SIGHUP);
+	cli_ending_signals(&ending);
 	sigprocmask(SIG_BLOCK, &ending, &loop->old_mask);
 
 	loop->timers = g_sequence_new(g_free);

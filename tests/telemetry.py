@@ -100,6 +100,14 @@ def test_a_capture_has_every_frame_both_ways():
     assert data[-1] < result["flows"][0]["fct_ns"]
 
 
+def test_a_capture_keeps_the_frames_before_a_cut():
+    cut = {**INCAST, "timeout": "20us", "traffic": [{"from": "h1", "to": "h0", "size": 4096}],
+           "faults": [{"kind": "link-down", "where": "h1", "at": "10us"}],
+           "commands": [{"where": "sw0", "run": "sleep 1"}]}
+    run(cut, "--out", "cut", "--pcap", "sw0:swp2", status=(1,))
+    same(tshark("cut/sw0-swp2.pcap", "infiniband.bth.opcode"), [["10"], ["17"]])
+
+
 def test_standard_output_carries_only_the_stream():
     done = rocelab("run", scenario(INCAST), "--telemetry", "-", "--watch")
     same({json.loads(line)["type"] for line in done.stdout.splitlines()},

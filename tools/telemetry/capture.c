@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <linux/if_packet.h>
 #include <linux/time64.h>
 #include <sys/socket.h>
@@ -106,7 +107,10 @@ static int drain_batch(struct capture *capture)
 			.msg_control = &stamps[i], .msg_controllen = sizeof(stamps[i]),
 		};
 	}
-	n = recvmmsg(capture->socket, frames, wanted, MSG_DONTWAIT | MSG_TRUNC, NULL);
+	/* That the link went down is reported once, ahead of the frames that came before. */
+	do
+		n = recvmmsg(capture->socket, frames, wanted, MSG_DONTWAIT | MSG_TRUNC, NULL);
+	while (n < 0 && errno == ENETDOWN);
 	for (int i = 0; i < n; i++)
 		write_frame(capture, &frames[i]);
 	return n;
@@ -206,6 +210,25 @@ void capture_free(struct capture *capture)
 void capture_limit(struct capture *capture, u64 frames)
 {
 	capture->limit = frames;
+}
+
+static void check_link(void *data)
+{
+	struct capture *capture = data;
+	struct sockaddr_ll device = {};
+	socklen_t size = sizeof(device);
+
+	if (!getsockname(capture->socket, (struct sockaddr *)&device, &size) &&
+	    device.sll_ifindex < 0)
+		loop_stop(capture->loop);
+	else
+		capture_end_with_link(capture);
+}
+
+/* A socket hears that its device is down, but not that it has gone. */
+void capture_end_with_link(struct capture *capture)
+{
+	loop_at(capture->loop, loop_now(capture->loop) + NSEC_PER_SEC, check_link, capture);
 }
 
 bool capture_finish(struct capture *capture, u64 *missed, GError **error)

@@ -28,6 +28,9 @@ DEFINE_AUTO_FREE(capture)
 /* Stops the loop after so many frames. */
 void capture_limit(struct capture *capture, u64 frames);
 
+/* Stops the loop within a second of the link's removal. */
+void capture_end_with_link(struct capture *capture);
+
 /* Writes what is still waiting. @missed gets the frames that came too fast to be kept. */
 bool capture_finish(struct capture *capture, u64 *missed, GError **error);
 

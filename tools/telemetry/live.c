@@ -100,6 +100,7 @@ static bool capture_live(const char *link, u32 snaplen, u64 count, GError **erro
 	if (!capture)
 		return false;
 	capture_limit(capture, count ?: U64_MAX);
+	capture_end_with_link(capture);
 	if (!run_until_stopped(loop, error) || !capture_finish(capture, &missed, error))
 		return false;
 	if (missed)

@@ -12,7 +12,7 @@ import signal
 import subprocess
 import tempfile
 
-from lib.runs import ROCELAB, main, rocelab, total
+from lib.runs import ROCELAB, main, rocelab, scenario_file, star, total
 from lib.watching import wait_for
 
 os.environ["ROCELAB_FABRIC"] = f"test-{os.getpid()}"
@@ -103,10 +103,21 @@ def descendants(pid):
     return []
 
 
-def is_alive(pid):
+def state(pid):
     with contextlib.suppress(OSError), open(f"/proc/{pid}/stat") as file:
-        return file.read().rsplit(")", 1)[1].split()[0] != "Z"
-    return False
+        return file.read().rsplit(")", 1)[1].split()[0]
+    return "Z"
+
+
+def is_alive(pid):
+    return state(pid) != "Z"
+
+
+def wait_for_progress(terminal):
+    shown = b""
+    while b"Creating ports" not in shown:
+        assert select.select([terminal], [], [], 60)[0], shown
+        shown += os.read(terminal, 4096)
 
 
 def interrupt(command):
@@ -117,10 +128,7 @@ def interrupt(command):
                              env={**os.environ, "TMPDIR": scratch},
                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as lab:
         try:
-            shown = b""
-            while b"Creating ports" not in shown:
-                assert select.select([terminal], [], [], 60)[0], shown
-                shown += os.read(terminal, 4096)
+            wait_for_progress(terminal)
             family = descendants(lab.pid) + processes_with(scratch)
             assert family and os.listdir(scratch)
             lab.send_signal(signal.SIGINT)
@@ -141,6 +149,56 @@ def test_an_interrupted_up_leaves_nothing():
         rocelab("stats", status=2)
     finally:
         rocelab("down")
+
+
+def test_up_survives_a_stop_and_an_ignored_hangup():
+    terminal, its_end = pty.openpty()
+    with subprocess.Popen([ROCELAB, "up", "incast", "--set", "topology.hosts=128"], stderr=its_end,
+                          stdout=subprocess.DEVNULL,
+                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as lab:
+        try:
+            wait_for_progress(terminal)
+            lab.send_signal(signal.SIGSTOP)
+            wait_for("stop", lambda: state(lab.pid) in "TZ")
+            lab.send_signal(signal.SIGCONT)
+            lab.send_signal(signal.SIGHUP)
+            while lab.poll() is None:
+                if select.select([terminal], [], [], 0.1)[0]:
+                    os.read(terminal, 4096)
+            assert lab.returncode == 0
+            node_stats("h127")
+        finally:
+            lab.kill()
+            rocelab("down")
+
+
+def test_variants_leave_no_files_and_one_that_cannot_run_is_named():
+    scenario = {"topology": star(2), "variants": {"cramped": "switch.pool=1kb"}}
+    with tempfile.TemporaryDirectory() as scratch:
+        done = rocelab("run", scenario_file(scenario, scratch), "--json", status=2,
+                       env={**os.environ, "TMPDIR": scratch})
+        assert os.listdir(scratch) == ["given.yaml"]
+    assert json.loads(done.stdout)["failures"] == ["cramped: it could not be run"]
+
+
+def test_output_that_is_lost_is_an_error_and_costs_no_files():
+    with tempfile.TemporaryDirectory() as out, open("/dev/full", "w") as full:
+        for words in (["run", scenario_file({"topology": star(2)}, out), "--out", out],
+                      ["watch", out], ["help"]):
+            done = subprocess.run([ROCELAB, *words], stdout=full, stderr=subprocess.PIPE, text=True)
+            assert done.returncode == 2 and "cannot print" in done.stderr, done
+        assert os.path.exists(f"{out}/report.html")
+
+
+def test_a_host_without_its_address_or_device_can_be_examined():
+    with fabric("incast"):
+        rocelab("exec", "h1", "ip", "address", "flush", "dev", "eth0")
+        rocelab("exec", "h2", "rdma", "link", "delete", "rxe2")
+        rocelab("why", "--live")
+        for host in "h1", "h2":
+            assert "gid_index" not in node_stats(host)["nic"]
+            assert rocelab("stats", host).stdout.splitlines()[-1].split()[3] == "-"
+            assert "GID_INDEX" not in rocelab("exec", "h0", ROCELAB, "exec", host, "env").stdout
 
 
 main(globals())

@@ -207,6 +207,16 @@ def test_hostile_names_stay_text():
         assert " > ".join(names) in rocelab("run", scenario_file(scenario, directory)).stdout
 
 
+def test_a_terminal_is_sent_no_control_characters():
+    name = "a\033]0;x\007"
+    scenario = {"name": name, "topology": star(2), "traffic": [{**PAIR, "name": name, "size": 1}],
+                "variants": {name: "seed=2"}, "assert": ["drops > 0"]}
+    with tempfile.TemporaryDirectory() as directory:
+        done = rocelab("run", scenario_file(scenario, directory), status=1)
+    assert "]0;x" in done.stdout and "]0;x" in done.stderr
+    assert (done.stdout + done.stderr).replace("\n", "").isprintable(), done
+
+
 def test_ns3_files_in_and_out():
     if not os.path.isdir(DATA):
         raise Skip(f"no {DATA}")

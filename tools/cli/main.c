@@ -47,12 +47,9 @@ static int help_main(int argc, char **argv)
 
 ROCELAB_COMMAND(help, "help", "List the commands", help_main);
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
 	g_autofree char *name = NULL;
-
-	/* Only the character set: numbers are read and written the same way everywhere. */
-	setlocale(LC_CTYPE, "C.UTF-8");
 
 	if (argc < 2) {
 		usage(stderr);
@@ -77,4 +74,17 @@ int main(int argc, char **argv)
 	name = g_strconcat("rocelab ", cli_running->name, NULL);
 	g_set_prgname(name);
 	return cli_running->run(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	/* Only the character set: numbers are read and written the same way everywhere. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	status = dispatch(argc, argv);
+	if (status >= EXIT_BAD_INPUT || (!fflush(stdout) && !ferror(stdout)))
+		return status;
+	fputs("rocelab: cannot print to standard output\n", stderr);
+	return EXIT_BAD_INPUT;
 }

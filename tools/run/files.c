@@ -108,6 +108,8 @@ const char *scratch_directory(GError **error)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
 
+	if (scratch)
+		return scratch;
 	scratch = g_dir_make_tmp("rocelab-XXXXXX", error);
 	if (!scratch)
 		return NULL;

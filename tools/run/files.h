@@ -25,7 +25,7 @@ json_t *read_json(const char *path, GError **error);
 /* From a directory of "run --out", or a file of "run --json". */
 json_t *result_read(const char *run, GError **error);
 
-/* A new directory, which is removed with its files when the process ends, by Ctrl-C too. */
+/* The process's own directory, which is removed with its files when it ends, by Ctrl-C too. */
 const char *scratch_directory(GError **error);
 
 #endif

@@ -54,7 +54,7 @@ static bool print_hosts(const struct fabric *fabric, GError **error)
 		printf("and %u more, which \"rocelab stats\" lists\n",
 		       scenario->n_hosts - LISTED_HOSTS);
 	puts("\nRun programs with \"rocelab exec HOST -- COMMAND\", and end with \"rocelab down\".");
-	return true;
+	return output_flush(stdout, error);
 }
 
 static bool make_ready(struct fabric *fabric, GError **error)

@@ -116,8 +116,9 @@ static char *prepare_out(const char *out, GError **error)
 {
 	static const char *const files[] = { RESULT_FILE, FABRIC_FILE, FCT_FILE, TELEMETRY_FILE,
 					     REPORT_FILE };
+	char *directory = g_mkdir_with_parents(out, 0777) ? NULL : realpath(out, NULL);
 
-	if (g_mkdir_with_parents(out, 0777)) {
+	if (!directory) {
 		system_fail(error, "cannot create %s", out);
 		return NULL;
 	}
@@ -126,7 +127,7 @@ static char *prepare_out(const char *out, GError **error)
 
 		unlink(path);
 	}
-	return realpath(out, NULL);
+	return directory;
 }
 
 static json_t *obtain_result(const struct scenario *scenario, const struct run_options *options,
@@ -259,8 +260,8 @@ static bool print(const json_t *result, const struct run_options *options, GErro
 		result_print(result, out);
 		variants_print(result, out);
 	}
-	if (fflush(out) || ferror(out))
-		return system_fail(error, "cannot print the result");
+	if (!output_flush(out, error))
+		return false;
 	print_messages(result, "notes", "note: ");
 	print_messages(result, "failures", "");
 	return true;
@@ -281,6 +282,9 @@ static int run_variants(const GPtrArray *variants, const struct run_options *opt
 		if (outcome) {
 			status = judge(variants->pdata[i], outcome);
 			variants_add(result, outcome);
+		} else {
+			variants_add_failure(result, ((struct scenario *)variants->pdata[i])->name,
+					     "it could not be run");
 		}
 		worst = MAX(worst, status);
 	}
@@ -296,7 +300,7 @@ static int run(const struct run_options *options)
 	json_auto_t *result = NULL;
 	g_autoptr(GPtrArray) variants = NULL;
 	int status = EXIT_FINE, others;
-	bool followed;
+	bool followed, saved;
 
 	AUTO_FREE(scenario) scenario = engine ? scenario_load(&options->source, &error) : NULL;
 
@@ -313,7 +317,12 @@ static int run(const struct run_options *options)
 	status = judge(scenario, result);
 	others = run_variants(variants, options, engine, result, &error);
 	status = MAX(status, others);
-	if (error || !print(result, options, &error) || !save(scenario, options, result, &error))
+	if (error)
+		return cli_fail(error);
+
+	/* The files first: a reader that stops early, such as "head", ends this process. */
+	saved = save(scenario, options, result, &error);
+	if (!print(result, options, saved ? &error : NULL) || !saved)
 		return cli_fail(error);
 	return followed ? status : EXIT_BAD_INPUT;
 }

@@ -105,7 +105,7 @@ static bool show(const struct scenario *scenario, u32 only, bool as_json, GError
 		snapshot_write(snapshot, only, stdout);
 	else
 		print_tables(snapshot, first, end);
-	return (!fflush(stdout) && !ferror(stdout)) || system_fail(error, "cannot print");
+	return true;
 }
 
 static int stats_main(int argc, char **argv)

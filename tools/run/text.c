@@ -87,8 +87,9 @@ static void print_count(FILE *out, double count, const char *one, const char *ma
 static void print_heading(const json_t *result, FILE *out)
 {
 	const json_t *fabric = json_object_get(result, "fabric");
+	g_autofree char *name = printable(text(result, "scenario"));
 
-	fprintf(out, "%s: ", *text(result, "scenario") ? text(result, "scenario") : "scenario");
+	fprintf(out, "%s: ", *name ? name : "scenario");
 	print_count(out, number(fabric, "hosts"), "host, ", "hosts, ");
 	print_count(out, number(fabric, "switches"), "switch, ", "switches, ");
 	fprintf(out, "%s engine, seed %.0f\n", text(result, "engine"), number(result, "seed"));
@@ -116,8 +117,9 @@ static void print_spreads(const json_t *job, FILE *out)
 static void print_job(const json_t *job, FILE *out)
 {
 	const json_t *queue = json_object_get(job, "queue_bytes");
+	g_autofree char *name = printable(text(job, "name"));
 
-	fprintf(out, "\nJob %s: ", text(job, "name"));
+	fprintf(out, "\nJob %s: ", name);
 	print_count(out, number(job, "flow_count"), "flow", "flows");
 	fprintf(out, " (%s), %s in %s\n", text(job, "op"), figure_size(number(job, "bytes")).text,
 		figure_time(number(job, "duration_ns")).text);
@@ -209,10 +211,13 @@ void print_verdicts(const json_t *verdicts, const char *indent, FILE *out)
 	const json_t *verdict;
 	size_t i;
 
-	json_array_foreach(verdicts, i, verdict)
+	json_array_foreach(verdicts, i, verdict) {
+		g_autofree char *shown = printable(text(verdict, "text"));
+
 		fprintf(out, "%s%-6s %s (it is %.6g)\n", indent,
-			json_is_true(json_object_get(verdict, "holds")) ? "ok" : "FAILED",
-			text(verdict, "text"), number(verdict, "value"));
+			json_is_true(json_object_get(verdict, "holds")) ? "ok" : "FAILED", shown,
+			number(verdict, "value"));
+	}
 }
 
 static void print_assertions(const json_t *assertions, FILE *out)

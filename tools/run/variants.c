@@ -12,6 +12,14 @@ static const struct {
 	{ "resent", "retransmits" }, { "unfinished", "unfinished" },
 };
 
+void variants_add_failure(json_t *result, const char *name, const char *what)
+{
+	g_autofree char *shown = printable(name);
+
+	json_array_append_new(json_object_get(result, "failures"),
+			      json_sprintf("%s: %s", shown, what));
+}
+
 void variants_add(json_t *result, const json_t *outcome)
 {
 	const char *name = json_text(outcome, "scenario");
@@ -26,13 +34,14 @@ void variants_add(json_t *result, const json_t *outcome)
 					"jobs", json_object_get(outcome, "jobs"),
 					"assertions", json_object_get(outcome, "assertions")));
 	json_array_foreach(json_object_get(outcome, "failures"), i, item)
-		json_array_append_new(json_object_get(result, "failures"),
-				      json_sprintf("%s: %s", name, json_string_value(item)));
-	json_array_foreach(json_object_get(outcome, "assertions"), i, item)
+		variants_add_failure(result, name, json_string_value(item));
+	json_array_foreach(json_object_get(outcome, "assertions"), i, item) {
+		g_autofree char *text = printable(json_text(item, "text"));
+		g_autofree char *what = g_strconcat(text, " does not hold", NULL);
+
 		if (!json_is_true(json_object_get(item, "holds")))
-			json_array_append_new(json_object_get(result, "failures"),
-					      json_sprintf("%s: %s does not hold", name,
-							   json_text(item, "text")));
+			variants_add_failure(result, name, what);
+	}
 }
 
 static char *time_cell(const json_t *ns)

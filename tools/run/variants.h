@@ -8,6 +8,7 @@
 
 /* Puts the @outcome of a variant, without its flows, in the "variants" of @result. */
 void variants_add(json_t *result, const json_t *outcome);
+void variants_add_failure(json_t *result, const char *name, const char *what);
 void variants_print(const json_t *result, FILE *out);
 
 #endif

@@ -13,8 +13,6 @@
 
 static int present(const struct snapshot *snapshot, bool as_json)
 {
-	g_autoptr(GError) error = NULL;
-
 	AUTO_FREE(diagnosis) diagnosis = diagnose(snapshot);
 
 	if (as_json) {
@@ -23,10 +21,6 @@ static int present(const struct snapshot *snapshot, bool as_json)
 		write_json(json, stdout);
 	} else {
 		diagnosis_print(diagnosis, stdout);
-	}
-	if (fflush(stdout) || ferror(stdout)) {
-		system_fail(&error, "cannot print");
-		return cli_fail(error);
 	}
 	return diagnosis->findings->list->len ? EXIT_FINDINGS : EXIT_FINE;
 }

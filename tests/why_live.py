@@ -7,9 +7,10 @@ import json
 import re
 
 from lib.diagnosis import apply_fix, fabric, first, place, why
-from lib.runs import main, rocelab, star, total
+from lib.runs import main, rocelab, run, star, total
 
 OWN_CLASS = {"traffic_class": "none"}
+NO_IPV6 = "echo 1 > /proc/sys/net/ipv6/conf/eth0/disable_ipv6"
 FLOOD = """
 import socket, sys
 sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -92,17 +93,40 @@ def test_priority_typed_as_a_traffic_class():
         assert not any(total(port, "pause_tx") for port in ports("sw0"))
 
 
+def test_own_traffic_needs_no_ipv6():
+    result = run({"topology": star(2, "100M"), "commands": [{"where": "h1", "run": NO_IPV6}],
+                  "traffic": [{"pattern": "permutation", "size": "64kb", "start": "100ms"}]})
+    assert result["commands"][0]["status"] == 0 and result["summary"]["bytes"] == 2 * 65536
+
+
 def test_wrong_gid_index():
     def pingpong(h0, h1):
         command = "timeout 5 ibv_rc_pingpong -e -n 5 -g"
         return together(("h0", f"{command} {h0}"), ("h1", f"{command} {h1} h0"))
 
     with fabric({"topology": star(2, "100M")}):
-        rocelab("exec", "h1", "--", "sh", "-c", "echo 1 > /proc/sys/net/ipv6/conf/eth0/disable_ipv6")
-        assert pingpong(0, 0).returncode
-        assert all(finding["kind"] == "retry-exceeded" for finding in why("--live"))
+        # An address that no switch has a route to takes index 1, and h1's own moves to 2.
+        rocelab("exec", "h1", "--", "sh", "-ec", f"""{NO_IPV6}
+            neighbour=$(ip neighbour | cut -d' ' -f1-5)
+            ip address flush dev eth0
+            sleep 0.1
+            ip address add 10.255.0.1/32 dev eth0
+            ip address add $ROCELAB_ADDRESS/31 dev eth0
+            ip neighbour replace $neighbour
+            ip route add default via ${{neighbour%% *}}""")
         nodes = json.loads(rocelab("stats", "--json").stdout)["nodes"]
-        passes(pingpong(*(node["nic"]["gid_index"] for node in nodes[:2])))
+        shown = [node["nic"]["gid_index"] for node in nodes[:2]]
+        assert shown == [1, 2]
+
+        done = pingpong(0, 0)
+        assert done.returncode and "modify QP to RTR" in done.stdout, done
+        assert not why("--live")
+        assert pingpong(1, 1).returncode
+        findings = {place(finding): finding for finding in why("--live")}
+        assert {finding["kind"] for finding in findings.values()} == {"retry-exceeded"}
+        assert findings["h1:eth0"]["fix"].endswith("h1 uses GID index 2")
+        passes(pingpong(*shown))
+        passes(pingpong("$ROCELAB_GID_INDEX", "$ROCELAB_GID_INDEX"))
 
 
 def test_one_link_with_a_small_mtu():

@@ -39,14 +39,16 @@ $(BUILD)/selftests/rxe_flows: $(RXE_FLOWS_OBJECTS)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
-$(BUILD)/selftests/rxe_mixed: $(addprefix $(BUILD)/obj/selftests/,rxe_mixed.o rxe_flows/connect.o)
+RXE_CHECKERS := $(addprefix $(BUILD)/selftests/,rxe_mixed rxe_states)
+
+$(RXE_CHECKERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/selftests/rxe_flows/connect.o
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(LDFLAGS) -o $@ $^ -libverbs
 
-TEST_TARGETS += $(BUILD)/selftests/rxe_mixed
+TEST_TARGETS += $(RXE_CHECKERS)
 
--include $(BUILD)/obj/selftests/rxe_mixed.d $(RXE_FLOWS_OBJECTS:.o=.d)
+-include $(RXE_CHECKERS:$(BUILD)/%=$(BUILD)/obj/%.d) $(RXE_FLOWS_OBJECTS:.o=.d)
 
 $(BUILD)/selftests/rxe_goodput: $(BUILD)/obj/selftests/rxe_goodput.o
 	$(call say,LD,$@)

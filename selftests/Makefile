@@ -11,8 +11,9 @@ TEST_FILES := lib
 
 include ../../lib.mk
 
-$(OUTPUT)/bin: $(wildcard traffic/*.[ch] rxe_flows/*.[ch]) rxe_mixed.c
+$(OUTPUT)/bin: $(wildcard traffic/*.[ch] rxe_flows/*.[ch]) rxe_mixed.c rxe_states.c
 	mkdir -p $@ && touch $@
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@/lossless_traffic $(filter traffic/%.c,$^)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@/rxe_flows $(filter rxe_flows/%.c,$^) -libverbs
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@/rxe_mixed rxe_mixed.c rxe_flows/connect.c -libverbs
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@/rxe_states rxe_states.c rxe_flows/connect.c -libverbs

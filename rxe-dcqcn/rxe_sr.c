@@ -176,8 +176,9 @@ void rxe_sr_init(struct rxe_qp *qp)
 }
 
 /* Returns false if it has started already, as racing calls to modify a queue pair can cause. */
-static bool begin(struct rxe_qp *qp, void **slots, u32 size, u32 span)
+static bool begin(struct rxe_qp *qp, void **slots, u32 span)
 {
+	u32 size = roundup_pow_of_two(span);
 	struct rxe_sr *sr = &qp->sr;
 
 	guard(spinlock_bh)(&sr->lock);
@@ -202,28 +203,34 @@ static bool begin(struct rxe_qp *qp, void **slots, u32 size, u32 span)
 	return true;
 }
 
-/* @qp has become ready to receive. It keeps the kind of recovery that is set now. */
-int rxe_sr_start(struct rxe_qp *qp)
+/* How many packets @qp is to keep each way, or 0 if @attr does not start selective repeat. */
+u32 rxe_sr_span(struct rxe_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	struct rxe_dev *rxe = dev_of(qp);
-	u32 span, size;
-	void **slots;
+	u32 mtu;
 
-	if (qp_type(qp) != IB_QPT_RC || rxe_cc_get(rxe, recovery) != RXE_SELECTIVE)
+	if (!(mask & IB_QP_STATE) || attr->qp_state != IB_QPS_RTR ||
+	    qp_type(qp) != IB_QPT_RC || rxe_cc_get(rxe, recovery) != RXE_SELECTIVE)
 		return 0;
 
 	rxe_cc_follow_link(rxe, rxe->cc.ndev);
-	span = clamp((u32)rxe_cc_get(rxe, reorder_buffer) / qp->mtu, SR_MIN_SPAN, SR_MAX_SPAN);
-	size = roundup_pow_of_two(span);
-	slots = kvcalloc(size, 2 * sizeof(*slots), GFP_KERNEL_ACCOUNT);
-	if (!slots)
-		return -ENOMEM;
+	mtu = mask & IB_QP_PATH_MTU ? ib_mtu_enum_to_int(attr->path_mtu) : qp->mtu;
+	return clamp((u32)rxe_cc_get(rxe, reorder_buffer) / mtu, SR_MIN_SPAN, SR_MAX_SPAN);
+}
 
-	if (begin(qp, slots, size, span))
+/* The slots of the reordering buffer, then those of the scoreboard. */
+void **rxe_sr_alloc(u32 span)
+{
+	return kvcalloc(roundup_pow_of_two(span), 2 * sizeof(void *), GFP_KERNEL_ACCOUNT);
+}
+
+/* @qp has become ready to receive. Takes @slots, which rxe_sr_alloc() gave for @span. */
+void rxe_sr_start(struct rxe_qp *qp, void **slots, u32 span)
+{
+	if (begin(qp, slots, span))
 		meet_deadlines(qp);
 	else
 		kvfree(slots);
-	return 0;
 }
 
 void rxe_sr_stop(struct rxe_qp *qp)

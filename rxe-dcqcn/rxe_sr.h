@@ -19,6 +19,7 @@
 /* The longest that an arrival goes unreported, in ticks of the link. */
 #define RXE_SR_REPORT_TICKS	4
 
+struct ib_qp_attr;
 struct rxe_pkt_info;
 struct rxe_qp;
 struct rxe_task;
@@ -65,7 +66,9 @@ struct rxe_sr {
 
 /* rxe_sr.c */
 void rxe_sr_init(struct rxe_qp *qp);
-int rxe_sr_start(struct rxe_qp *qp);
+u32 rxe_sr_span(struct rxe_qp *qp, const struct ib_qp_attr *attr, int mask);
+void **rxe_sr_alloc(u32 span);
+void rxe_sr_start(struct rxe_qp *qp, void **slots, u32 span);
 void rxe_sr_stop(struct rxe_qp *qp);
 bool rxe_sr_work(struct rxe_qp *qp);
 void rxe_sr_arm(struct rxe_qp *qp, u64 deadline);

@@ -91,6 +91,7 @@ static void meet_peer(struct rxe_qp *qp, u32 epoch, u32 first, u32 span)
 	sr_board_start(&sr->board, first, min(span, sr->order.span));
 	sr->peer_epoch = epoch;
 	sr->stalled = false;
+	sr->resting = false;
 	rxe_counter_inc(dev_of(qp), RXE_CNT_SR_CONNECTIONS);
 	stop_asking(qp, RXE_SR_ACTIVE);
 }
@@ -199,6 +200,7 @@ static bool begin(struct rxe_qp *qp, void **slots, u32 span)
 	sr->rtt = 0;
 	sr->min_rtt = 0;
 	sr->stalled = false;
+	sr->resting = false;
 	WRITE_ONCE(sr->state, RXE_SR_ASKING);
 	return true;
 }

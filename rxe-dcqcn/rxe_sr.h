@@ -54,6 +54,7 @@ struct rxe_sr {
 	bool responder_waits;
 	bool probe;		/* the next resend ignores the window */
 	bool stalled;		/* for as long as the RC timeout */
+	bool resting;		/* the peer seems dead: no resends until there is news */
 
 	struct sr_order order;
 	u64 arrived;		/* the last packet */

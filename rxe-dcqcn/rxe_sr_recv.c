@@ -113,6 +113,10 @@ static bool sort_in(struct rxe_qp *qp, struct sk_buff *skb, u32 record)
 	}
 
 	sr->arrived = ktime_get_ns();
+	if (sr->resting) {
+		sr->resting = false;
+		rxe_sr_wake_senders(qp);
+	}
 	if (arrival == SR_DUPLICATE) {
 		rxe_counter_inc(rxe, RXE_CNT_SR_DUPLICATES);
 		consume_skb(skb);

@@ -7,6 +7,7 @@
 #include <linux/unaligned.h>
 
 #include "rxe.h"
+#include "rxe_queue.h"
 
 /*
  * What a round trip may take beyond an empty one's: whichever is longer, and
@@ -19,6 +20,7 @@
 #define RXE_SR_REPORT_BYTES	SZ_16K
 #define RXE_SR_ACK_SHARE	8	/* of the span, which data leaves to ACKs */
 #define RXE_SR_FREEZE_RTOS	4
+#define RXE_SR_SILENCE_NS	(10ULL * NSEC_PER_SEC)
 
 static_assert(sizeof(struct sr_packet) <= sizeof_field(struct sk_buff, cb));
 
@@ -193,6 +195,12 @@ bool rxe_sr_send(struct sk_buff *skb, struct rxe_pkt_info *pkt)
 	return true;
 }
 
+/* For the send task. */
+static bool has_requests(struct rxe_qp *qp)
+{
+	return !queue_empty(qp->sq.queue, QUEUE_TYPE_FROM_CLIENT);
+}
+
 /* A failed queue pair still owes its last NAK, but its requests have been flushed. */
 static struct sr_packet *next_resend(struct rxe_qp *qp)
 {
@@ -200,6 +208,8 @@ static struct sr_packet *next_resend(struct rxe_qp *qp)
 	struct sr_packet *packet;
 
 	if (sr->state != RXE_SR_ACTIVE || !(window_is_open(sr) || sr->probe))
+		return NULL;
+	if (sr->resting && !has_requests(qp))
 		return NULL;
 	packet = sr_board_first_lost(&sr->board);
 	/* At worst one more goes, as it might have an instant earlier. */
@@ -262,6 +272,17 @@ static void find_overtaken(struct rxe_qp *qp, const struct rxe_cc_path *path, u6
 	rxe_sr_wake_senders(qp);
 }
 
+/*
+ * The transport's retries end a request, but nothing ends a response to a dead
+ * peer. So resends stop after a long silence. The packets are kept, since all
+ * later ones would wait for them: a peer that is alive retries, and gets them.
+ */
+static bool should_rest(struct rxe_qp *qp, u64 held, u64 now)
+{
+	return now > max3(qp->sr.board.progress, qp->sr.arrived, held) + RXE_SR_SILENCE_NS &&
+	       !has_requests(qp);
+}
+
 /* Under the lock, when the timer has fired. */
 void rxe_sr_check_losses(struct rxe_qp *qp, u64 now)
 {
@@ -279,8 +300,11 @@ void rxe_sr_check_losses(struct rxe_qp *qp, u64 now)
 		rxe_spray_forget(&sr->spray);
 		tell_algorithm(qp, &path, packet, RXE_CC_LOST, now);
 		sr->probe = true;
-		sr->stalled = qp->attr.timeout &&
+		sr->resting = should_rest(qp, held, now);
+		sr->stalled = !sr->resting && qp->attr.timeout &&
 			      now > max(sr->board.progress, held) + rxe_window_full_timeout(qp);
+		if (sr->resting)
+			return;
 	}
 	find_overtaken(qp, &path, now);
 }
@@ -345,6 +369,7 @@ bool rxe_sr_take_report(struct rxe_qp *qp, u32 expected, const struct sr_message
 
 	if (!sr->board.timeouts)
 		sr->stalled = false;
+	sr->resting = false;
 	find_overtaken(qp, &path, now);
 	return true;
 }

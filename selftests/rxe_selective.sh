@@ -197,6 +197,35 @@ outage()
 	result "one to a peer that has gone ends in retry-exceeded"
 }
 
+# h2 has only ACKs or READ responses to send. h1's retries last for 34 s.
+silence()
+{
+	local verb resent
+
+	virtual_time || return 0
+	fabric
+	for verb in "write h1 h2" "read h2 h1"; do
+		disturb delay 1ms
+		# shellcheck disable=SC2086 # a flow
+		start_flows bytes=1000000 size=4096 timeout=20 $verb
+		nap 0.05
+		read_nics h2
+		resent=${nic[h2.retransmitted_pkts]}
+		disturb loss 100%
+		nap 11
+		read_nics h2
+		expect "$verb: control: resends at first" "${nic[h2.retransmitted_pkts]}" '>' "$resent"
+		resent=${nic[h2.retransmitted_pkts]}
+		nap 4
+		read_nics h2
+		expect "$verb: resends later" "${nic[h2.retransmitted_pkts]} - $resent" == 0
+		disturb loss 0
+		wait_flows
+		expect_delivered
+	done
+	result "a responder stops resending to a silent peer, and goes on when it is heard again"
+}
+
 # With packets held at both ends, and timers running.
 teardown()
 {
@@ -230,4 +259,4 @@ settings()
 }
 
 run_cases settings every_verb bounded_memory reordering_is_not_loss standard_peer malformed \
-	outage teardown
+	outage silence teardown

@@ -5,8 +5,6 @@
 
 FUZZERS ?= files tc
 FUZZ_CFLAGS := -O1 -g -w -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-# The end of an empty array is NULL + 0, which clang reports.
-FUZZ_CFLAGS += -fno-sanitize=pointer-overflow
 clang_runtime = $(shell clang -print-file-name=libclang_rt.$1)
 
 .PHONY: fuzz

@@ -101,7 +101,9 @@ static void write_port(GString *out, const struct scenario *s, u32 index)
 static void write_routes(GString *out, const struct scenario *s, const struct node *node,
 			 const struct route_table *table)
 {
-	for (const struct route *r = table->routes; r != table->routes + table->n_routes; r++) {
+	for (u32 n = 0; n < table->n_routes; n++) {
+		const struct route *r = &table->routes[n];
+
 		g_string_append_printf(out, "ip -n %s route add %s" ADDRESS "/%u", node->id,
 				       r->n_hops ? "" : "throw ", OCTETS(r->prefix),
 				       r->length);

@@ -289,13 +289,16 @@ static void add_faults(struct scenario *s, GArray *order, GError **error)
 
 static void add_stages(const struct scenario *s, GArray *order)
 {
-	for (const struct stage *stage = s->stages; stage < s->stages + s->n_stages; stage++)
+	for (u32 n = 0; n < s->n_stages; n++) {
+		const struct stage *stage = &s->stages[n];
+
 		for (u32 i = 0; i < doc_count(stage->changes); i++) {
 			struct timed timed = { .at = stage->start };
 
 			timed.map = doc_item(stage->changes, i);
 			g_array_append_val(order, timed);
 		}
+	}
 }
 
 /* Plays the changes forwards, to learn what each leaves, and then takes them back. */

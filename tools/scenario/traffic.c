@@ -284,7 +284,7 @@ static void poisson_arrivals(struct traffic *t)
 		if (have_room(t, (double)t->usual.duration / gap))
 			arrive_from(t, host_at(from, i), to, sizes, gap);
 	}
-	if (!*t->error)
+	if (!*t->error && t->flows->len > t->job->first_flow)
 		g_qsort_with_data(&g_array_index(t->flows, struct flow, t->job->first_flow),
 				  (int)(t->flows->len - t->job->first_flow), sizeof(struct flow),
 				  by_start, NULL);

@@ -160,6 +160,8 @@ def test_errors_name_the_line_and_the_cause():
             ("topology: {hosts: [a, b], links: [[a, a]]}", 1, "itself"),
             ('topology: {hosts: [a, b], links: [["a:p", b], ["a:p", b]]}', 1, "two links"),
             ('topology: {hosts: ["a\\nb"], links: []}', 1, "control character"),
+            (STAR + '"seed\\0x": 1', 2, "NUL"),
+            (STAR + 'name: "a\\0x"', 2, "NUL"),
             (STAR + "seed: 1\nseed: 2", 3, "twice"),
             (STAR + "seed: 1\nSeed: 2", 3, "twice"),
             (STAR + "switch:\n  prio: {3: {hedroom: 1}}", 3, 'did you mean "headroom"'),
@@ -194,6 +196,8 @@ def test_limits():
     bomb = "version: 1\na0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}, *a{i}, *a{i}]\n"
                                                     for i in range(25))
     refused(bomb, None, "aliases expand")
+    merges = "{<<: " * 25 + "{run: " + "x" * (6 << 20) + "}" * 26
+    refused(STAR + "commands: " + merges, 2, "limit of 2097152 values")
     refused("version: 1\nname: &a [*a]", 2, "anchor")
     refused("topology: " + "[" * 100000, 1, "nested deeper")
     refused("topology: {kind: leaf-spine, leaves: 2000, spines: 2000, hosts: 2000}", 1, "limit")

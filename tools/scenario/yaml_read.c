@@ -6,7 +6,7 @@
 #include "doc.h"
 
 #define MAX_VALUES		(2 << 20)
-/* What aliases may add up to: one for each value, and one for each 64 bytes of text. */
+/* What aliases may add up to, by weigh(). */
 #define MAX_ALIAS_WEIGHT	(1 << 18)
 
 struct reader {
@@ -15,8 +15,7 @@ struct reader {
 	const char *file, *text;
 	GHashTable *anchors;
 	struct doc *merged;	/* values of "<<" keys, kept because anchors may point into them */
-	u32 n_values;
-	u64 alias_weight;
+	u64 n_values, alias_weight;
 	GError **error;
 };
 
@@ -62,14 +61,25 @@ static bool too_deep(struct reader *r, u32 depth)
 	return depth > DOC_MAX_DEPTH;
 }
 
-static void weigh(struct reader *r, const struct doc *doc, u32 depth)
+static bool too_many(struct reader *r, u64 more)
+{
+	r->n_values += more;
+	if (r->n_values > MAX_VALUES)
+		fail_at(r->error, r->file, event_line(r), "more than the limit of %d values",
+			MAX_VALUES);
+	return r->n_values > MAX_VALUES;
+}
+
+/* The cost of a copy: one for each value, and one for each 64 bytes of text. */
+static u64 weigh(struct reader *r, const struct doc *doc, u32 depth)
 {
 	size_t bytes = (doc->text ? strlen(doc->text) : 0) + (doc->key ? strlen(doc->key) : 0);
+	u64 weight = 1 + bytes / 64;
 
-	r->alias_weight += 1 + bytes / 64;
 	too_deep(r, depth);
 	doc_for_each(item, doc)
-		weigh(r, item, depth + 1);
+		weight += weigh(r, item, depth + 1);
+	return weight;
 }
 
 static struct doc *read_alias(struct reader *r, u32 depth)
@@ -82,11 +92,20 @@ static struct doc *read_alias(struct reader *r, u32 depth)
 			name);
 		return NULL;
 	}
-	weigh(r, target, depth);
+	r->alias_weight += weigh(r, target, depth);
 	if (r->alias_weight > MAX_ALIAS_WEIGHT)
 		fail_at(r->error, r->file, event_line(r),
 			"aliases expand to more than the limit of %d values", MAX_ALIAS_WEIGHT);
 	return *r->error ? NULL : doc_copy(target);
+}
+
+static char *read_scalar(struct reader *r)
+{
+	const char *text = (const char *)r->event.data.scalar.value;
+
+	if (strlen(text) != r->event.data.scalar.length)
+		fail_at(r->error, r->file, event_line(r), "text cannot hold a NUL character");
+	return g_strdup(text);
 }
 
 static struct doc *read_value(struct reader *r, u32 depth);
@@ -110,7 +129,7 @@ static void merge(struct reader *r, struct doc *map, GHashTable *keys)
 		if (!doc_expect(doc_item(sources, i), DOC_MAP, r->error))
 			break;
 		doc_for_each(item, doc_item(sources, i)) {
-			if (g_hash_table_add(keys, item->key))
+			if (g_hash_table_add(keys, item->key) && !too_many(r, weigh(r, item, 0)))
 				doc_append(map, item->key, doc_copy(item));
 		}
 	}
@@ -129,7 +148,7 @@ static void read_map(struct reader *r, struct doc *map, u32 depth)
 			fail_at(r->error, r->file, line, "a key must be a plain word");
 			return;
 		}
-		key = g_strdup((const char *)r->event.data.scalar.value);
+		key = read_scalar(r);
 		item = next_event(r) ? read_value(r, depth + 1) : NULL;
 		if (!item)
 			return;
@@ -149,10 +168,7 @@ static struct doc *read_value(struct reader *r, u32 depth)
 	AUTO_FREE(doc) doc = NULL;
 	g_autofree char *anchor = NULL;
 
-	if (++r->n_values > MAX_VALUES)
-		fail_at(r->error, r->file, event_line(r), "more than the limit of %d values",
-			MAX_VALUES);
-	if (too_deep(r, depth) || *r->error)
+	if (too_many(r, 1) || too_deep(r, depth) || *r->error)
 		return NULL;
 
 	if (event->type == YAML_ALIAS_EVENT)
@@ -168,9 +184,7 @@ static struct doc *read_value(struct reader *r, u32 depth)
 	} else {
 		anchor = g_strdup((const char *)event->data.scalar.anchor);
 		doc = doc_new(DOC_TEXT, r->file, event_line(r));
-		doc->text = g_strdup((const char *)event->data.scalar.value);
-		if (strlen(doc->text) != event->data.scalar.length)
-			doc_fail(r->error, doc, "text cannot hold a NUL character");
+		doc->text = read_scalar(r);
 	}
 	if (*r->error)
 		return NULL;

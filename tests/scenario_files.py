@@ -146,6 +146,20 @@ def test_files_as_users_save_them():
     same(qdisc(script(save(merged)), "sw0", "swp1"), " rate 100gbit loss 0.25 pool 9mb ")
 
 
+def test_a_map_wins_over_what_it_merges():
+    def merged(switch):
+        return qdisc(script(save(STAR + "switch: " + switch)), "sw0", "swp1")
+
+    same(merged("{<<: {rate: 25G}, Rate: 50G}"), " rate 50gbit ")
+    has(merged("{prio: {<<: {all: {xoff: 1mb}}, 3: {xoff: 2mb}}}"), " prio 3 xoff 2mb ", " prio 4 xoff 1mb ")
+    has(merged("{prio: {<<: [{3-4: {xoff: 1mb}, 3: {xoff: 2mb}}, {all: {xoff: 3mb}}]}}"),
+        " prio 3 xoff 2mb prio 4 xoff 1mb prio 5 xoff 3mb ")
+
+
+def test_two_profiles_cannot_share_a_name():
+    refused(STAR + "profiles:\n  a_b: {pool: 9mb}\n  A-b: {pool: 8mb}\nswitch: A-b", 4, "same name as a_b")
+
+
 def test_errors_name_the_line_and_the_cause():
     for text, line, part in [
             ("topolgy: {}\nversion: 1", 1, 'did you mean "topology"'),

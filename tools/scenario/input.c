@@ -122,6 +122,20 @@ bool same_word(const char *a, const char *b)
 	return !*a && !*b;
 }
 
+guint word_hash(const void *word)
+{
+	guint hash = 0;
+
+	for (const char *c = word; *c; c++)
+		hash = hash * 33 + folded(*c);
+	return hash;
+}
+
+gboolean word_equal(const void *a, const void *b)
+{
+	return same_word(a, b);
+}
+
 int word_index(const char *word, const char *const *choices)
 {
 	for (int i = 0; choices[i]; i++)

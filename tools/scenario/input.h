@@ -30,6 +30,9 @@ char **split_words(const char *line);
 
 /* Equal but for letter case, and for "-" against "_". */
 bool same_word(const char *a, const char *b);
+/* For a hash table that compares its keys in that way. */
+guint word_hash(const void *word);
+gboolean word_equal(const void *a, const void *b);
 
 /* The position of @word in @choices, which end with NULL, or -1. */
 int word_index(const char *word, const char *const *choices);

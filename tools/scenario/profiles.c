@@ -209,8 +209,15 @@ bool profiles_apply(struct scenario *s, GError **error)
 	if (doc_length(profiles_of(s)) > MAX_PROFILES)
 		return doc_fail(error, profiles_of(s), "more than the limit of %d profiles",
 				MAX_PROFILES);
-	doc_for_each(profile, profiles_of(s))
+	doc_for_each(profile, profiles_of(s)) {
+		const struct doc *first = doc_get(profiles_of(s), profile->key);
+
+		if (first != profile)
+			doc_fail(error, profile,
+				 "%s is the same name as %s, since case is ignored and - equals _",
+				 profile->key, first->key);
 		patch_read(&(struct patch){}, profile, NULL, NULL, error);
+	}
 
 	note_causes(s, doc_get(s->doc, "topology"), seen, causes);
 	apply_role(s, "switch", s->switches, s->n_switches, error);

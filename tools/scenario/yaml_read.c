@@ -120,19 +120,43 @@ static void read_list(struct reader *r, struct doc *list, u32 depth)
 	}
 }
 
-/* YAML's "<<" key: the pairs of other maps, for the keys that this one lacks. */
-static void merge(struct reader *r, struct doc *map, GHashTable *keys)
+static void reverse(GPtrArray *items)
+{
+	for (u32 i = 0; i < items->len / 2; i++) {
+		void *item = items->pdata[i];
+
+		items->pdata[i] = items->pdata[items->len - 1 - i];
+		items->pdata[items->len - 1 - i] = item;
+	}
+}
+
+/*
+ * YAML's "<<" key: the pairs of other maps, for the keys that this one lacks. Where keys overlap,
+ * as "all" and "3" do, the later wins, so the map's own go last, and the first source's before them.
+ */
+static void merge(struct reader *r, struct doc *map)
 {
 	const struct doc *sources = doc_append(r->merged, NULL, doc_take(map, "<<"));
+	g_autoptr(GHashTable) keys = g_hash_table_new(word_hash, word_equal);
 
+	doc_for_each(item, map)
+		g_hash_table_add(keys, item->key);
+	reverse(map->items);
 	for (u32 i = 0; i < doc_count(sources); i++) {
-		if (!doc_expect(doc_item(sources, i), DOC_MAP, r->error))
+		const struct doc *source = doc_item(sources, i);
+
+		if (!doc_expect(source, DOC_MAP, r->error))
 			break;
-		doc_for_each(item, doc_item(sources, i)) {
-			if (g_hash_table_add(keys, item->key) && !too_many(r, weigh(r, item, 0)))
+		for (u32 n = doc_length(source); n-- > 0;) {
+			const struct doc *item = source->items->pdata[n];
+
+			if (!g_hash_table_contains(keys, item->key) && !too_many(r, weigh(r, item, 0)))
 				doc_append(map, item->key, doc_copy(item));
 		}
+		doc_for_each(item, source)
+			g_hash_table_add(keys, item->key);
 	}
+	reverse(map->items);
 }
 
 static void read_map(struct reader *r, struct doc *map, u32 depth)
@@ -157,8 +181,8 @@ static void read_map(struct reader *r, struct doc *map, u32 depth)
 		if (!g_hash_table_add(keys, item->key))
 			doc_fail(r->error, item, "%s is given twice", key);
 	}
-	if (!*r->error && g_hash_table_remove(keys, "<<"))
-		merge(r, map, keys);
+	if (!*r->error && g_hash_table_contains(keys, "<<"))
+		merge(r, map);
 }
 
 /* Reads the value that starts with the current event. */

@@ -147,6 +147,8 @@ def test_set_wins_over_what_is_imported():
     text = script(save(json.dumps(SONIC)), *sets("switch.prio.4.headroom=0", "nic.prio-pfc=5:on"))
     has(qdisc(text, "sw0", "Ethernet4"), " headroom 0 ")
     has(qdisc(text, "h1", "eth0"), " 5:on ")
+    has(qdisc(script(save(CONFIG.replace("LINK_DOWN", "#")), *sets("Topology.rate=40G")), "sw0", "swp1"),
+        " ecn min 100000 ")
     has(qdisc(script(save(TOPOLOGY), *sets("topology.cable=1m")), "h1", "eth0"), " delay 5ns ")
 
 

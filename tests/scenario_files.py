@@ -96,6 +96,17 @@ def test_set_takes_any_path():
             f"--set {assignment}: ", part)
 
 
+def test_set_keeps_what_a_short_form_stands_for():
+    has(qdisc(script(save(FULL), *sets("switch.prio.3.headroom=0")), "leaf0", "swp1"),
+        " xoff 1mb headroom 0 ", " pool 64mb ")
+    maps = save(STAR + 'switch: {dscp-prio: "10:1 all:0 10:4 26:3", prio-pfc: "4:on"}')
+    written = rocelab("import", maps, *sets("switch.dscp-prio.34=5", "switch.prio-pfc.5=on")).stdout
+    has(qdisc(script(save(written)), "sw0", "swp1"), " dscp-prio 10:4 34:5 48:0 prio-pfc 4:on 5:on ")
+    lone = save(STAR + "traffic: {name: only, from: h0, to: h1, size: 1}")
+    for path in ("traffic.0.size", "traffic.only.size", "traffic.size"):
+        same(summary(lone, *sets(path + "=7"))["flow_bytes"], 7)
+
+
 def test_every_builtin_prints_and_reads_back():
     names = [line.split()[0] for line in rocelab("scenarios").stdout.splitlines()]
     same(sorted(names), sorted(path.stem for path in pathlib.Path("tools/scenarios").glob("*.yaml")))
@@ -212,6 +223,7 @@ def test_limits():
     refused(bomb, None, "aliases expand")
     merges = "{<<: " * 25 + "{run: " + "x" * (6 << 20) + "}" * 26
     refused(STAR + "commands: " + merges, 2, "limit of 2097152 values")
+    refused(STAR + "switch: {prio-pfc: %s}" % ("3:on " * 257), 2, "256 pairs")
     refused("version: 1\nname: &a [*a]", 2, "anchor")
     refused("topology: " + "[" * 100000, 1, "nested deeper")
     refused("topology: {kind: leaf-spine, leaves: 2000, spines: 2000, hosts: 2000}", 1, "limit")

@@ -8,9 +8,9 @@ import os
 import shutil
 import subprocess
 
-from lib.files import ROCELAB, SCRATCH, has, rocelab, same, sets
+from lib.files import ROCELAB, SCRATCH, has, rocelab, same, save, sets
 from lib.runs import main
-from lib.watching import HOSTILE, INCAST, nothing_ran, run, scenario
+from lib.watching import HOSTILE, INCAST, PAUSING, nothing_ran, run, scenario
 
 PARALLEL = os.path.join(os.path.dirname(ROCELAB), "unpacked/parallel/usr/bin/parallel")
 GRID = ["--vary", "topology.rate=25G,100G", "--vary", "cc=dcqcn,none"]
@@ -55,6 +55,23 @@ def test_a_point_that_fails_comes_last():
     same(order(ranking), [("dcqcn",), ("none",)])
     assert ranking["points"][1]["mean"] > ranking["points"][0]["mean"]
     sweep(*words, "drops > 0", status=(1,))
+
+
+def test_varied_settings_win_over_imported_ones():
+    table = ["--config", save("100000 5m 0 0 90000 -8\n", "table")]
+    small = {**PAUSING, "switch": {"pool": "2mb"}}
+    drops = {point["settings"]["switch.prio.3.headroom"]: point["runs"][0]["summary"]["drops"] > 0
+             for point in sweep(scenario(small), *table, "--vary", "switch.prio.3.headroom=0,90000")["points"]}
+    same(drops, {"0": True, "90000": False})
+    result = run({**small, "variants": {"none": ["switch.prio.3.headroom=0"]}}, *table, status=(0, 1))
+    same((result["summary"]["drops"], result["variants"][0]["summary"]["drops"] > 0), (0, True))
+
+
+def test_quotes_keep_a_value_whole():
+    rocelab("sweep", "incast", "--vary", 'switch.prio-pfc="3,4:on",3:on', "--vary", 'description="a[",b',
+            "--out", "quoted", "--emit", "parallel")
+    same([axis["values"] for axis in json.loads((SCRATCH / "quoted/sweep.json").read_text())["vary"]],
+         [["3,4:on", "3:on"], ["a[", "b"]])
 
 
 def test_emitted_jobs_give_the_same_ranking_and_run_no_name():

@@ -2,6 +2,7 @@
 /* What the importers share. */
 
 #include "import.h"
+#include "scenario/set.h"
 
 #define MAX_NAMES_NOTED 12
 
@@ -89,8 +90,8 @@ struct scenario *import_preview(struct import *import)
 		if (doc_get(import->doc, *keys))
 			doc_put(fabric, *keys, doc_copy(doc_get(import->doc, *keys)));
 	for (char **set = import->source->sets; set && *set; set++)
-		if (g_str_has_prefix(*set, "topology"))
-			doc_set(fabric, *set, import->error);
+		if (!g_ascii_strncasecmp(*set, "topology", strlen("topology")))
+			doc_set(fabric, *set, false, import->error);
 	return scenario_build(fabric, g_ptr_array_new(), import->error);
 }
 

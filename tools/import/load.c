@@ -3,6 +3,7 @@
 
 #include "import.h"
 #include "scenario/builtin.h"
+#include "scenario/set.h"
 
 #define DEFAULT_SENDERS 8
 
@@ -220,34 +221,12 @@ static void apply_inputs(struct import *import)
 	add_default_traffic(import);
 }
 
-/* An imported configuration is made of overrides, which would hide a change to "switch" or "nic".
- */
-static bool apply_set(struct import *import, const char *assignment)
-{
-	static const char *const roles[][2] = { { "switch.", "switches" }, { "nic.", "hosts" } };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(roles) && find_input(import, ROLE_CONFIG); i++) {
-		size_t length = strlen(roles[i][0]);
-		g_autofree char *origin = NULL;
-		struct doc *override;
-
-		if (g_ascii_strncasecmp(assignment, roles[i][0], length) != 0)
-			continue;
-		origin = g_strconcat("--set ", assignment, NULL);
-		override = doc_append(doc_ensure_list(import->doc, "overrides"), NULL,
-				      doc_new(DOC_MAP, origin, 0));
-		doc_add_text(override, "where", "%s", roles[i][1]);
-		return doc_set(override, assignment + length, import->error);
-	}
-	return doc_set(import->doc, assignment, import->error);
-}
-
 static void apply_command_line(struct import *import)
 {
 	const struct doc *traffic;
 
 	for (char **set = import->source->sets; set && *set && !*import->error; set++)
-		if (apply_set(import, *set))
+		if (doc_set(import->doc, *set, find_input(import, ROLE_CONFIG), import->error))
 			inline_topology(import);
 	for (char **text = import->source->asserts; text && *text; text++)
 		doc_append(doc_ensure_list(import->doc, "assert"), NULL,
@@ -269,6 +248,7 @@ struct scenario *import_load(const struct scenario_source *source, json_t *summa
 		.lossless_dscp = NO_INDEX,
 		.error = error,
 	};
+	struct scenario *scenario;
 
 	gather(&import);
 	if (!*error) {
@@ -279,11 +259,15 @@ struct scenario *import_load(const struct scenario_source *source, json_t *summa
 		apply_inputs(&import);
 		apply_command_line(&import);
 	}
-	if (!*error)
-		return scenario_build(import.doc, import.notes, error);
-	doc_free(import.doc);
-	g_ptr_array_unref(import.notes);
-	return NULL;
+	if (*error) {
+		doc_free(import.doc);
+		g_ptr_array_unref(import.notes);
+		return NULL;
+	}
+	scenario = scenario_build(import.doc, import.notes, error);
+	if (scenario)
+		scenario->has_imported_settings = find_input(&import, ROLE_CONFIG);
+	return scenario;
 }
 
 void scenario_print_notes(const struct scenario *scenario)

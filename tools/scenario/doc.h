@@ -68,6 +68,8 @@ DEFINE_AUTO_FREE(doc)
 struct doc *doc_append(struct doc *parent, const char *key, struct doc *item);
 /* The same, but replaces what a map has under @key. */
 struct doc *doc_put(struct doc *parent, const char *key, struct doc *item);
+/* Put @item where *@slot is, under the same key, and free what was there. */
+struct doc *doc_replace(struct doc **slot, struct doc *item);
 /* New parts take their parent's file and line. */
 struct doc *doc_add(struct doc *parent, const char *key, enum doc_kind kind);
 struct doc *doc_add_text(struct doc *parent, const char *key, const char *format, ...)
@@ -80,10 +82,9 @@ struct doc *doc_ensure_list(struct doc *map, const char *key);
 /* Take what is under @key out of the map. */
 struct doc *doc_take(struct doc *map, const char *key);
 
-/* Apply one "dotted.path=VALUE". */
-bool doc_set(struct doc *root, const char *assignment, GError **error);
-
+/* Keys are compared by same_word(). */
 struct doc *doc_get(const struct doc *map, const char *key);
+struct doc **doc_slot(const struct doc *map, const char *key);
 
 /* Anything but a list counts as a list of itself. */
 u32 doc_count(const struct doc *doc);

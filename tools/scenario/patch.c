@@ -4,7 +4,8 @@
 #include "build.h"
 #include "patch.h"
 
-#define MAX_KEYS (MAX_NIC_KEYS + 48)
+#define MAX_KEYS	(MAX_NIC_KEYS + 48)
+#define MAX_PAIRS	256
 
 struct names {
 	u32 n;
@@ -104,17 +105,17 @@ static u64 read_indexes(const struct doc *at, const char *what, const char *text
 	return bits;
 }
 
-/* A copy of a map, or the map that dcb's "26:3 48:6" stands for. */
-static struct doc *read_pairs(const struct doc *doc, GError **error)
+struct doc *patch_pairs(const struct doc *doc, GError **error)
 {
-	struct doc *map = doc_new(DOC_MAP, doc->file, doc->line);
 	g_auto(GStrv) words = NULL;
+	struct doc *map;
 
-	if (doc->kind == DOC_MAP) {
-		doc_free(map);
+	if (doc->kind == DOC_MAP)
 		return doc_copy(doc);
-	}
+	map = doc_new(DOC_MAP, doc->file, doc->line);
 	words = split_words(doc_text(doc, error));
+	if (g_strv_length(words) > MAX_PAIRS)
+		doc_fail(error, doc, "%s has more than the limit of %d pairs", doc->key, MAX_PAIRS);
 	for (char **word = words; *word && !*error; word++) {
 		char *colon = strchr(*word, ':');
 
@@ -124,15 +125,16 @@ static struct doc *read_pairs(const struct doc *doc, GError **error)
 			break;
 		}
 		*colon = '\0';
-		doc_append(map, *word, doc_new(DOC_TEXT, doc->file, doc->line))->text =
-			g_strdup(colon + 1);
+		/* The later pair wins, and a map cannot have a key twice. */
+		doc_free(doc_take(map, *word));
+		doc_add_text(map, *word, "%s", colon + 1);
 	}
 	return map;
 }
 
 static void read_dscp_map(struct patch *patch, const struct doc *doc, GError **error)
 {
-	AUTO_FREE(doc) pairs = read_pairs(doc, error);
+	AUTO_FREE(doc) pairs = patch_pairs(doc, error);
 
 	doc_for_each(pair, pairs) {
 		u64 dscps = read_indexes(pair, "a DSCP", pair->key, TC_LOSSLESS_DSCPS, error);
@@ -201,7 +203,7 @@ static void read_port(struct patch *patch, const struct doc *map, GError **error
 	if (doc_get(map, "dscp-prio"))
 		read_dscp_map(patch, doc_get(map, "dscp-prio"), error);
 	if (doc_get(map, "prio-pfc")) {
-		AUTO_FREE(doc) pairs = read_pairs(doc_get(map, "prio-pfc"), error);
+		AUTO_FREE(doc) pairs = patch_pairs(doc_get(map, "prio-pfc"), error);
 
 		read_each_prio(patch, pairs, read_pfc, error);
 	}

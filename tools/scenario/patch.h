@@ -34,6 +34,9 @@ struct patch {
 bool patch_read(struct patch *patch, const struct doc *map, const char *const *others,
 		const struct doc *profiles, GError **error);
 
+/* A copy of a map, or the map that dcb's "26:3 48:6" stands for. */
+struct doc *patch_pairs(const struct doc *doc, GError **error);
+
 /* Keep only what belongs to a link as a whole, and so applies to the other end too. */
 void patch_for_peer(struct patch *peer, const struct patch *patch);
 

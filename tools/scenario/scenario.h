@@ -194,6 +194,7 @@ struct scenario {
 	struct stage *stages;
 
 	GPtrArray *notes;		/* strings: what the input asks for and we cannot honour */
+	bool has_imported_settings;	/* from an ns-3 or SONiC configuration */
 
 	/* Private */
 	struct doc *doc;

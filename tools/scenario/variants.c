@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include "build.h"
+#include "set.h"
 #include "variants.h"
 
 #define MAX_VARIANTS 64
 
 static struct scenario *build_one(const struct doc *plain, const struct doc *variant,
-				  GError **error)
+				  bool over_imported, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
 	struct scenario *scenario = NULL;
@@ -17,7 +18,7 @@ static struct scenario *build_one(const struct doc *plain, const struct doc *var
 		const char *setting = doc_text(doc_item(variant, i), &cause);
 
 		if (!cause)
-			doc_set(doc, setting, &cause);
+			doc_set(doc, setting, over_imported, &cause);
 	}
 	doc_free(doc_take(doc, "name"));
 	doc_add_text(doc, "name", "%s", variant->key);
@@ -53,7 +54,8 @@ GPtrArray *variants_build(const struct scenario *base, GError **error)
 		doc_free(doc_take(plain, "variants"));
 	}
 	doc_for_each(variant, variants) {
-		struct scenario *built = *error ? NULL : build_one(plain, variant, error);
+		struct scenario *built =
+			*error ? NULL : build_one(plain, variant, base->has_imported_settings, error);
 
 		if (!built)
 			break;

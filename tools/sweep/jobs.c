@@ -57,20 +57,14 @@ bool jobs_read(const struct plan *plan, const char *directory, json_t **outcomes
 
 static char **command_of(const struct batch *batch, u32 job)
 {
-	json_auto_t *settings = plan_point(batch->plan, job_point(batch->plan, job));
+	g_auto(GStrv) sets = plan_assignments(batch->plan, job_point(batch->plan, job));
 	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 	g_autofree char *seed = g_strdup_printf("seed=%u", job_seed(batch->plan, job));
-	const char *key;
-	json_t *value;
 
 	g_strv_builder_add_many(words, batch->program, "run", batch->scenario, "--json",
 				"--engine", batch->plan->engine, "--set", seed, NULL);
-	json_object_foreach(settings, key, value) {
-		g_autofree char *set = g_strconcat("--set=", key, "=", json_string_value(value),
-						   NULL);
-
-		g_strv_builder_add(words, set);
-	}
+	for (char **set = sets; *set; set++)
+		g_strv_builder_add_many(words, "--set", *set, NULL);
 	return g_strv_builder_end(words);
 }
 

@@ -7,8 +7,19 @@
 #include "run/files.h"
 #include "run/text.h"
 #include "scenario/build.h"
+#include "scenario/set.h"
 
 #define MAX_JOBS 100000
+
+/* Quotes around a whole value are not part of it. */
+static json_t *value_json(char *text)
+{
+	size_t length = strlen(g_strstrip(text));
+
+	if (*text == '"' && strchr(text + 1, '"') == text + length - 1)
+		return json_stringn(text + 1, length - 2);
+	return json_string(text);
+}
 
 /* A comma inside brackets or quotes belongs to its value. */
 static json_t *split_values(const char *text)
@@ -21,18 +32,33 @@ static json_t *split_values(const char *text)
 		g_autofree char *value = NULL;
 
 		quoted ^= *at == '"';
-		depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+		if (!quoted)
+			depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
 		if (*at && (*at != ',' || depth || quoted))
 			continue;
 		value = g_strndup(start, at - start);
-		json_array_append_new(values, json_string(g_strstrip(value)));
+		json_array_append_new(values, value_json(value));
 		if (!*at)
 			return values;
 		start = at + 1;
 	}
 }
 
-static void add_axis(json_t *axes, const char *text, GError **error)
+/* The jobs get plain YAML, so where @key must go to win over imported settings is fixed now. */
+static json_t *path_json(struct scenario *scenario, const char *key)
+{
+	g_autofree char *path = NULL;
+
+	if (!scenario->has_imported_settings)
+		return NULL;
+	if (!g_ascii_strncasecmp(key, "topology", strlen("topology")))
+		fputs("rocelab: note: the imported settings stay as they are for the topology that "
+		      "--vary starts from\n", stderr);
+	path = doc_path_over_imported(scenario->doc, key);
+	return strcmp(path, key) != 0 ? json_string(path) : NULL;
+}
+
+static void add_axis(json_t *axes, struct scenario *scenario, const char *text, GError **error)
 {
 	g_auto(GStrv) sides = g_strsplit(text, "=", 2);
 	const json_t *other;
@@ -47,7 +73,8 @@ static void add_axis(json_t *axes, const char *text, GError **error)
 	json_array_foreach(axes, i, other)
 		if (same_word(json_text(other, "key"), sides[0]))
 			fail_at(error, NULL, 0, "--vary names %s twice", sides[0]);
-	json_array_append_new(axes, json_pack("{ss so}", "key", sides[0],
+	json_array_append_new(axes, json_pack("{ss so* so}", "key", sides[0],
+					      "path", path_json(scenario, sides[0]),
 					      "values", split_values(sides[1])));
 }
 
@@ -118,35 +145,54 @@ static struct plan *plan_of(json_t *stored, const char *file, GError **error)
 	return g_steal_pointer(&plan);
 }
 
+/* The last axis changes fastest. */
+static const char *value_at(const struct plan *plan, u32 point, size_t axis)
+{
+	const json_t *values = NULL;
+	size_t index = 0;
+
+	for (size_t i = json_array_size(plan->axes); i-- > axis;) {
+		values = json_object_get(json_array_get(plan->axes, i), "values");
+		index = point % json_array_size(values);
+		point /= json_array_size(values);
+	}
+	return json_string_value(json_array_get(values, index));
+}
+
 json_t *plan_point(const struct plan *plan, u32 point)
 {
-	json_t *settings = json_object(), *axis, *value;
-	size_t stride = plan->n_points, i;
+	json_t *settings = json_object(), *axis;
+	size_t i;
 
-	json_array_foreach(plan->axes, i, axis) {
-		const json_t *values = json_object_get(axis, "values");
-
-		stride /= json_array_size(values);
-		value = json_array_get(values, point / stride % json_array_size(values));
-		json_object_set_new(settings, json_text(axis, "key"), json_copy(value));
-	}
+	json_array_foreach(plan->axes, i, axis)
+		json_object_set_new(settings, json_text(axis, "key"),
+				    json_string(value_at(plan, point, i)));
 	return settings;
+}
+
+char **plan_assignments(const struct plan *plan, u32 point)
+{
+	char **sets = g_new0(char *, json_array_size(plan->axes) + 1);
+	const json_t *axis;
+	size_t i;
+
+	json_array_foreach(plan->axes, i, axis)
+		sets[i] = g_strconcat(json_text(axis, json_object_get(axis, "path") ? "path" : "key"),
+				      "=", value_at(plan, point, i), NULL);
+	return sets;
 }
 
 static void check_point(const struct plan *plan, const struct doc *base, u32 point, GError **error)
 {
-	json_auto_t *settings = plan_point(plan, point);
+	g_auto(GStrv) sets = plan_assignments(plan, point);
 	g_autoptr(GString) name = g_string_new("with");
-	const char *key;
-	json_t *value;
 
 	AUTO_FREE(doc) doc = doc_copy(base);
 
-	json_object_foreach(settings, key, value) {
-		g_autofree char *set = g_strconcat(key, "=", json_string_value(value), NULL);
-
-		doc_set(doc, set, error);
-		g_string_append_printf(name, " %s", set);
+	for (size_t i = 0; sets[i]; i++) {
+		doc_set(doc, sets[i], false, error);
+		g_string_append_printf(name, " %s=%s", json_text(json_array_get(plan->axes, i), "key"),
+				       value_at(plan, point, i));
 	}
 	if (!*error)
 		scenario_free(scenario_build(g_steal_pointer(&doc),
@@ -165,10 +211,10 @@ struct plan *plan_new(const struct plan_request *request, GError **error)
 
 	if (!scenario)
 		return NULL;
-	yaml = scenario_to_yaml(scenario);
 	axes = json_array();
 	for (char **axis = request->axes; axis && *axis; axis++)
-		add_axis(axes, *axis, error);
+		add_axis(axes, scenario, *axis, error);
+	yaml = scenario_to_yaml(scenario);
 	plan = plan_of(json_pack("{si, ss, ss, so, so}", "version", SWEEP_VERSION, "scenario", yaml,
 				 "engine", engine, "vary", axes,
 				 "seeds", seeds_json(request->seeds, scenario->seed, error)),

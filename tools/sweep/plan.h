@@ -14,7 +14,7 @@ struct plan {
 	json_t *stored;			/* owns what the other members point to */
 	const char *yaml;		/* the scenario */
 	const char *engine;
-	const json_t *axes;		/* of {key, values} */
+	const json_t *axes;		/* of {key, values}, and a path to set for the key */
 	u32 first_seed, n_seeds, n_points, n_jobs;
 	char *id;			/* a checksum of all that, which each result carries */
 };
@@ -37,6 +37,8 @@ bool plan_store(const struct plan *plan, const char *directory, GError **error);
 
 /* The point's value of each key, as an object. */
 json_t *plan_point(const struct plan *plan, u32 point);
+/* The same, as what to give --set. */
+char **plan_assignments(const struct plan *plan, u32 point);
 
 /* Jobs count from 0, a point's seeds together. */
 static inline u32 job_point(const struct plan *plan, u32 job)

@@ -171,6 +171,24 @@ def test_two_profiles_cannot_share_a_name():
     refused(STAR + "profiles:\n  a_b: {pool: 9mb}\n  A-b: {pool: 8mb}\nswitch: A-b", 4, "same name as a_b")
 
 
+def test_watchdog_can_be_turned_on_over_a_profile():
+    quiet = STAR + "profiles: {quiet: {watchdog: off}}\nswitch: {profile: quiet, watchdog: {detect: 5ms}}"
+    has(qdisc(script(save(quiet)), "sw0", "swp1"), " watchdog detect 5ms action drop ")
+
+
+def test_jobs_get_names_of_their_own():
+    lossy = "from: h0, to: h1, size: 1, dscp: 8"
+    jobs = STAR + f"traffic: [{{name: flows-2, {lossy}}}, {{{lossy}}}, {{{lossy}}}]"
+    same(len(set(re.findall(r"job (\S+)'s", rocelab("check", save(jobs), status=(1,)).stdout))), 3)
+
+
+def test_what_would_fail_later_is_refused_now():
+    refused(STAR + "nic: {rpg_threshold: 1.5}", 2, "whole number")
+    refused(STAR + 'traffic: {name: "\\e[2J", pattern: incast, size: 1}', 2, "control character")
+    refused(STAR + 'stages: {name: "", observe: 1ms}', 2, "from 1 to 128 bytes")
+    refused(STAR + "assert: drops == +nan", 2, "not a comparison")
+
+
 def test_errors_name_the_line_and_the_cause():
     for text, line, part in [
             ("topolgy: {}\nversion: 1", 1, 'did you mean "topology"'),

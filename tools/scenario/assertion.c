@@ -2,6 +2,7 @@
 /* Assertions: SIDE OPERATOR SIDE, where a side is a number, a name, or "NUMBER * name". */
 
 #include <linux/pkt_sched_lossless.h>
+#include <math.h>
 
 #include "assertion.h"
 #include "input.h"
@@ -38,7 +39,7 @@ static bool parse_number(const char *text, double *value)
 	u64 exact;
 
 	*value = g_ascii_strtod(text, &end);
-	if (end == text || g_ascii_isalpha(*text))
+	if (end == text || !isfinite(*value))
 		return false;
 	end += strspn(end, " ");
 	power = word_index(end, multiples);

@@ -54,6 +54,9 @@ bool select_any(struct scenario *scenario, const struct doc *names, struct selec
 GArray *select_nodes(struct scenario *scenario, const struct doc *names, bool hosts_only,
 		     GError **error);
 
+/* For what the user calls a node, port, job or stage. */
+bool check_name(const struct doc *at, const char *name, GError **error);
+
 bool fail_unknown_node(const struct scenario *scenario, const struct doc *at, const char *name,
 		       GError **error);
 

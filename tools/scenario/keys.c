@@ -9,6 +9,8 @@
 #define PROBABILITY	{ UNIT_FRACTION, 0, TC_LOSSLESS_ONE }
 #define PORT(name)	TCA_LOSSLESS_PORT_##name
 #define PRIO(name)	TCA_LOSSLESS_PRIO_##name
+#define WHOLE(least, most)	.min = (least), .max = (most), .is_whole = true
+#define DECIMAL(least, most)	.min = (least), .max = (most)
 
 static const char *const trusts[] = { "dscp", "pcp", NULL };
 static const char *const ecn_ats[] = { "enqueue", "dequeue", NULL };
@@ -61,39 +63,39 @@ const struct key prio_keys[] = {
 };
 
 const struct nic_key nic_keys[] = {
-	{ "algorithm", algorithms, 0, 0, "cc" },
-	{ "profile", profiles, 0, 0, "cc-profile" },
-	{ "traffic_class", NULL, 0, 255, NULL },
-	{ "tx_window", NULL, 1, 1 << 30, NULL },
-	{ "tx_queue_limit", NULL, 1, 1 << 16, NULL },
-	{ "min_ack_timeout", NULL, 0, 1e9, NULL },
-	{ "recovery", recoveries, 0, 0, NULL },
-	{ "spray", off_on, 0, 0, NULL },
-	{ "reorder_window", NULL, 0, 1e9, NULL },
-	{ "reorder_buffer", NULL, 1, 1 << 30, NULL },
-	{ "bdp", NULL, 0, 1 << 30, NULL },
-	{ "rto_low", NULL, 1, 1e9, NULL },
-	{ "rto_high", NULL, 1, 1e9, NULL },
-	{ "nscc_target_delay", NULL, 0, 1e9, NULL },
-	{ "cnp_802p_prio", NULL, 0, 7, NULL },
-	{ "cnp_dscp", NULL, 0, 63, NULL },
-	{ "min_time_between_cnps", NULL, 0, 1e9, NULL },
-	{ "dce_tcp_g", NULL, 0, 1024, NULL },
-	{ "dce_tcp_rtt", NULL, 1e-3, 1e9, NULL },
-	{ "initial_alpha_value", NULL, 0, 1024, NULL },
-	{ "rate_to_set_on_first_cnp", NULL, 0, 1e8, NULL },
-	{ "rate_reduce_monitor_period", NULL, 0, 1e9, NULL },
-	{ "clamp_tgt_rate", NULL, 0, 1, NULL },
-	{ "clamp_tgt_rate_after_time_inc", NULL, 0, 1, NULL },
-	{ "rpg_gd", NULL, 1, 20, NULL },
-	{ "rpg_min_dec_fac", NULL, 0, 100, NULL },
-	{ "rpg_min_rate", NULL, 1e-6, 1e8, NULL },
-	{ "rpg_max_rate", NULL, 0, 1e8, NULL },
-	{ "rpg_time_reset", NULL, 1e-3, 1e9, NULL },
-	{ "rpg_byte_reset", NULL, 0, 1 << 30, NULL },
-	{ "rpg_threshold", NULL, 0, 1000, NULL },
-	{ "rpg_ai_rate", NULL, 1e-6, 1e8, NULL },
-	{ "rpg_hai_rate", NULL, 1e-6, 1e8, NULL },
+	{ "algorithm", .words = algorithms, .spelling = "cc" },
+	{ "profile", .words = profiles, .spelling = "cc-profile" },
+	{ "traffic_class", WHOLE(0, 255) },
+	{ "tx_window", WHOLE(1, 1 << 30) },
+	{ "tx_queue_limit", WHOLE(1, 1 << 16) },
+	{ "min_ack_timeout", DECIMAL(0, 1e9) },
+	{ "recovery", .words = recoveries },
+	{ "spray", .words = off_on },
+	{ "reorder_window", DECIMAL(0, 1e9) },
+	{ "reorder_buffer", WHOLE(1, 1 << 30) },
+	{ "bdp", WHOLE(0, 1 << 30) },
+	{ "rto_low", DECIMAL(1, 1e9) },
+	{ "rto_high", DECIMAL(1, 1e9) },
+	{ "nscc_target_delay", DECIMAL(0, 1e9) },
+	{ "cnp_802p_prio", WHOLE(0, 7) },
+	{ "cnp_dscp", WHOLE(0, 63) },
+	{ "min_time_between_cnps", DECIMAL(0, 1e9) },
+	{ "dce_tcp_g", DECIMAL(0, 1024) },
+	{ "dce_tcp_rtt", DECIMAL(1e-3, 1e9) },
+	{ "initial_alpha_value", DECIMAL(0, 1024) },
+	{ "rate_to_set_on_first_cnp", DECIMAL(0, 1e8) },
+	{ "rate_reduce_monitor_period", DECIMAL(0, 1e9) },
+	{ "clamp_tgt_rate", WHOLE(0, 1) },
+	{ "clamp_tgt_rate_after_time_inc", WHOLE(0, 1) },
+	{ "rpg_gd", WHOLE(1, 20) },
+	{ "rpg_min_dec_fac", DECIMAL(0, 100) },
+	{ "rpg_min_rate", DECIMAL(1e-6, 1e8) },
+	{ "rpg_max_rate", DECIMAL(0, 1e8) },
+	{ "rpg_time_reset", DECIMAL(1e-3, 1e9) },
+	{ "rpg_byte_reset", DECIMAL(0, 1 << 30) },
+	{ "rpg_threshold", WHOLE(0, 1000) },
+	{ "rpg_ai_rate", DECIMAL(1e-6, 1e8) },
+	{ "rpg_hai_rate", DECIMAL(1e-6, 1e8) },
 	{}
 };
 

@@ -20,6 +20,7 @@ struct nic_key {
 	const char *name;
 	const char *const *words;
 	double min, max;
+	bool is_whole;
 	const char *spelling;	/* in a scenario, where the file's name will not do */
 };
 

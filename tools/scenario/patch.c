@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading settings, and laying them over a port's or a node's. */
 
+#include <math.h>
+
 #include "build.h"
 #include "patch.h"
 
@@ -192,6 +194,20 @@ static void read_each_prio(struct patch *patch, const struct doc *map,
 	}
 }
 
+static void read_watchdog(struct patch *patch, const struct doc *doc, GError **error)
+{
+	struct lossless_settings *value = &patch->value;
+
+	if (!read_group(patch, value->attr, doc, port_keys, "watchdog", error)) {
+		set(patch, &value->wd_action, TC_LOSSLESS_WD_OFF);
+	} else if (!doc_get(doc, "action")) {
+		patch->wakes_watchdog = true;
+		/* The profile that this patch started from may have turned it off. */
+		if (patch->mask.wd_action && value->wd_action == TC_LOSSLESS_WD_OFF)
+			value->wd_action = TC_LOSSLESS_WD_DROP;
+	}
+}
+
 static void read_port(struct patch *patch, const struct doc *map, GError **error)
 {
 	const struct doc *watchdog = doc_get(map, "watchdog"), *link = doc_get(map, "link");
@@ -210,10 +226,8 @@ static void read_port(struct patch *patch, const struct doc *map, GError **error
 	if (doc_expect(doc_get(map, "prio"), DOC_MAP, error))
 		read_each_prio(patch, doc_get(map, "prio"), read_prio, error);
 
-	if (watchdog && !read_group(patch, value->attr, watchdog, port_keys, "watchdog", error))
-		set(patch, &value->wd_action, TC_LOSSLESS_WD_OFF);
-	else if (watchdog && !doc_get(watchdog, "action"))
-		patch->wakes_watchdog = true;
+	if (watchdog)
+		read_watchdog(patch, watchdog, error);
 
 	patch->mtu = doc_get_number(map, "link-mtu", &link_mtu_range, patch->mtu, error);
 	if (link)
@@ -234,9 +248,9 @@ static const char *read_nic_value(const struct doc *doc, const struct nic_key *k
 		return "none";
 	value = g_ascii_strtod(text, &end);
 	if (!g_ascii_isdigit(*text) || *end || text[strspn(text, "0123456789.")] ||
-	    value < key->min || value > key->max)
-		doc_fail(error, doc, "%s is \"%s\", but must be a plain number from %.10g to %.10g",
-			 doc->key, text, key->min, key->max);
+	    value < key->min || value > key->max || (key->is_whole && value != floor(value)))
+		doc_fail(error, doc, "%s is \"%s\", but must be a %s number from %.10g to %.10g",
+			 doc->key, text, key->is_whole ? "whole" : "plain", key->min, key->max);
 	return g_intern_string(text);
 }
 

@@ -48,6 +48,16 @@ const void *scenario_share(struct scenario *scenario, const void *bytes, size_t 
 	return g_bytes_get_data(shared, NULL);
 }
 
+bool check_name(const struct doc *at, const char *name, GError **error)
+{
+	if (!*name || strlen(name) > MAX_NAME_BYTES)
+		return doc_fail(error, at, "a name must have from 1 to %d bytes", MAX_NAME_BYTES);
+	for (const char *c = name; *c; c = g_utf8_next_char(c))
+		if (g_unichar_iscntrl(g_utf8_get_char(c)))
+			return doc_fail(error, at, "the name \"%s\" has a control character", name);
+	return true;
+}
+
 bool scenario_spend(struct scenario *scenario, const struct doc *at, u64 steps, GError **error)
 {
 	scenario->work += steps;

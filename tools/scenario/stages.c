@@ -42,6 +42,7 @@ static void read_stage(const struct scenario *s, struct stage *stage, const stru
 					"rollback"), error))
 		return;
 	stage->name = doc_text(doc_require(map, "name", error), error);
+	check_name(map, stage->name, error);
 	stage->start = doc_get_number(map, "at", TIME_RANGE, earliest, error);
 	stage->from = stage->start + doc_get_number(map, "settle", TIME_RANGE, 0, error);
 	stage->end = stage->from + doc_number(doc_require(map, "observe", error),

@@ -21,16 +21,6 @@ static struct port *port_at(const struct topology *t, u32 index)
 	return &g_array_index(t->ports, struct port, index);
 }
 
-static bool check_name(const struct doc *at, const char *name, GError **error)
-{
-	if (!*name || strlen(name) > MAX_NAME_BYTES)
-		return doc_fail(error, at, "a name must have from 1 to %d bytes", MAX_NAME_BYTES);
-	for (const char *c = name; *c; c = g_utf8_next_char(c))
-		if (g_unichar_iscntrl(g_utf8_get_char(c)))
-			return doc_fail(error, at, "the name \"%s\" has a control character", name);
-	return true;
-}
-
 static const char *keep_text(struct scenario *scenario, const char *text)
 {
 	return scenario_share(scenario, text, strlen(text) + 1);

@@ -338,23 +338,27 @@ static u32 count_ranks(const struct traffic *t)
 	return ranks;
 }
 
+static bool is_taken(const struct traffic *t, const char *name)
+{
+	for (const struct job *other = t->scenario->jobs; other != t->job; other++)
+		if (!strcmp(other->name, name))
+			return true;
+	return false;
+}
+
 static const char *name_job(struct traffic *t)
 {
-	struct scenario *s = t->scenario;
 	const char *given = doc_get_text(t->doc, "name", NULL, t->error);
-	g_autofree char *name = g_strdup(given ?: pattern_names[t->job->pattern]);
+	const char *pattern = pattern_names[t->job->pattern];
+	g_autofree char *name = g_strdup(given ?: pattern);
 
-	if (!*name || strlen(name) > MAX_NAME_BYTES)
-		doc_fail(t->error, t->doc, "a name must have from 1 to %d bytes", MAX_NAME_BYTES);
-	for (const struct job *other = s->jobs; other != t->job; other++) {
-		if (strcmp(other->name, name) != 0)
-			continue;
-		if (given)
-			doc_fail(t->error, t->doc, "there are two jobs named \"%s\"", name);
+	if (given && check_name(t->doc, name, t->error) && is_taken(t, name))
+		doc_fail(t->error, t->doc, "there are two jobs named \"%s\"", name);
+	for (u32 n = t->usual.job; !given && is_taken(t, name); n += MAX_JOBS) {
 		g_free(name);
-		name = g_strdup_printf("%s-%u", pattern_names[t->job->pattern], t->usual.job);
+		name = g_strdup_printf("%s-%u", pattern, n);
 	}
-	return scenario_share(s, name, strlen(name) + 1);
+	return scenario_share(t->scenario, name, strlen(name) + 1);
 }
 
 static u8 read_tclass(struct traffic *t)

@@ -161,6 +161,82 @@ def test_containerlab_and_dot():
     same(qdisc(script(save(DOT)), "s", "swp7"), " rate 25gbit delay 200ns ")
 
 
+def test_ns3_defaults():
+    has(script(save("CC_MODE 1\n")), "/tx_window 3250\n")
+    for text in ("CC_MODE 1\nHAS_WIN 0\n", "ENABLE_QCN 1\nCNP_INTERVAL 50\n"):
+        has(script(save(text)), f"/tx_window {1 << 30}\n")
+    has(qdisc(script(save("CC_MODE 1\n")), "sw0", "swp1"), " watchdog off ")
+
+
+def test_set_turns_on_the_watchdog_that_ns3_lacks():
+    has(qdisc(script(save("CC_MODE 1\n"), *sets("switch.watchdog.detect=5ms")), "sw0", "swp1"),
+        " watchdog detect 5ms action drop ")
+
+
+def test_a_links_own_error_rate_wins():
+    config = ["--config", save("CC_MODE 1\nERROR_RATE_PER_LINK 0.5\n", "c")]
+    same(re.findall(r"^tc -n h.* loss (\S+)", script(save(TOPOLOGY), *config), re.M), ["0.5", "0.5", "0.001"])
+    same(set(re.findall(r" loss (\S+)", script(save(TOPOLOGY.replace("ms 0", "ms 0.001")), *config))), {"0.001"})
+
+
+def sonic_with(table, key, **fields):
+    return json.dumps({**SONIC, table: {key: {**SONIC.get(table, {}).get(key, {}), **fields}}}, indent=1)
+
+
+def test_sonic_marks_by_its_own_thresholds():
+    own = sonic_with("WRED_PROFILE", "W", ecn_green_min_threshold="300", ecn_green_mark_probability="50")
+    has(qdisc(script(save(own)), "sw0", "Ethernet0"), " ecn min 300 max 5000 probability 0.5 ")
+
+
+def test_sonic_size_without_headroom_in_it():
+    has(qdisc(script(save("25000 5m 19456 19456 16384 0\n")), "sw0", "swp1"), " headroom 16kb reserved 19kb ")
+
+
+def test_sonic_watchdog_fields():
+    unwatched = sonic_with("PORT_QOS_MAP", "Ethernet0,Ethernet4", pfcwd_sw_enable="3")
+    has(" ".join(summary(save(unwatched))["notes"]), "pfcwd_sw_enable")
+    text = sonic_with("PFC_WD", "Ethernet0", action="dorp")
+    refused(text, text[:text.index("dorp")].count("\n") + 1, "drop, forward or alert")
+
+
+def test_sonic_default_threshold():
+    def dynamic(threshold):
+        text = sonic_with("DEFAULT_LOSSLESS_BUFFER_PARAMETER", "AZURE", default_dynamic_th=threshold)
+        return text.replace('"profile": "P"', '"profile": "NULL"')
+
+    has(qdisc(script(save(dynamic("-1"))), "sw0", "Ethernet0"), " prio 4 alpha 0.5 ")
+    refused(dynamic("9"), dynamic("9").count("\n") - 2, "from -8 to 7")
+
+
+def test_containerlab_groups():
+    twins = CLAB.replace("  nodes:", "  groups: {a_b: {kind: linux}, A-b: {kind: ceos}}\n  nodes:")
+    same(summary(save(twins.replace("    b:", "    b: {group: A-b}")))["switches"], 2)
+
+
+def test_containerlab_kind_gives_a_group():
+    lab = CLAB.replace("  nodes:", "  kinds: {linux: {group: leaf}}\n  nodes:")
+    same(summary(save(lab))["switches"], 2)
+
+
+def test_dot_files_are_read_to_their_end():
+    two = save(DOT + "graph { x -- y }\n", "two.dot")
+    has(summary(two)["notes"][0], "first of the file's 2 graphs")
+    same(summary(two)["links"], 2)
+
+
+def test_dot_errors_have_a_line():
+    refused(DOT.replace("25G", "fast"), 2, "a rate")
+    refused(DOT + "c -- s\n", 5, "not valid DOT")
+
+
+def test_small_files_cannot_ask_for_much_work():
+    rows = json.dumps({"QUEUE": {",".join(["p"] * 4000) + "|0-63": {"x": [1] * 100000}}})
+    has(rocelab("import", save(rows), status=(2,), timeout=20).stderr, "file:1: ", "262144 rows")
+    refused("CC_MODE 1\n" * 110000, 104858, "limit of 1 MiB")
+    refused("graph { a -- b }" + " " * (16 << 20), 1, "limit of 16 MiB")
+    refused("{}" + " " * (16 << 20), 1, "limit of 16 MiB")
+
+
 def test_dot_export_reads_back():
     options = sets("topology.parallel=2", "topology.cable=10m", "topology.uplink-rate=400G")
     drawn = save(rocelab("import", "--to", "dot", "permutation", *options).stdout)

@@ -3,18 +3,37 @@
 
 #include "graph.h"
 
-/* A node's own value wins over its group's, its kind's and the defaults. */
-static const char *property(struct import *import, const struct doc *topology,
-			    const struct doc *node, const char *key)
-{
-	const struct doc *defaults = doc_get(topology, "defaults");
-	const char *group = doc_get_text(doc_get(node, "group") ? node : defaults, "group", "",
-					 import->error);
-	const struct doc *value = doc_get(node, key) ?:
-				  doc_get(doc_get(doc_get(topology, "groups"), group), key) ?:
-				  doc_get(defaults, key);
+#define MAX_ENTRIES 1024
 
-	return value ? doc_text(value, import->error) : NULL;
+/* These maps are searched once for each node, so they must be short. Names in them are exact. */
+static const struct doc *entry(struct import *import, const struct doc *map, const char *name)
+{
+	if (doc_length(map) > MAX_ENTRIES)
+		doc_fail(import->error, map, "more than the limit of %d entries", MAX_ENTRIES);
+	if (*import->error || !name)
+		return NULL;
+	doc_for_each(item, map)
+		if (!g_strcmp0(item->key, name))
+			return item;
+	return NULL;
+}
+
+/* NULL when it is absent or empty. */
+static const char *property(struct import *import, const struct doc *map, const char *key)
+{
+	const char *text = doc_text(entry(import, map, key), import->error);
+
+	return *text ? text : NULL;
+}
+
+/* A node's own value wins over that of its entry in @table, and that over the defaults. */
+static const char *inherited(struct import *import, const struct doc *topology,
+			     const struct doc *node, const char *key, const char *table,
+			     const char *name)
+{
+	return property(import, node, key) ?:
+	       property(import, entry(import, entry(import, topology, table), name), key) ?:
+	       property(import, entry(import, topology, "defaults"), key);
 }
 
 /* Every kind but a plain container is a network operating system, or a bridge. */
@@ -23,8 +42,9 @@ static enum node_kind kind_of(struct import *import, const struct doc *topology,
 {
 	const char *const *plain = WORDS("linux", "host", "ext-container", "generic_vm",
 					 "k8s-kind");
-	const char *kind = property(import, topology, node, "kind");
-	const char *group = property(import, topology, node, "group");
+	const char *own_group = inherited(import, topology, node, "group", NULL, NULL);
+	const char *kind = inherited(import, topology, node, "kind", "groups", own_group);
+	const char *group = inherited(import, topology, node, "group", "kinds", kind);
 	enum node_kind by_name = node_kind_of(group) ?: node_kind_of(node->key);
 
 	if (!kind || word_index(kind, plain) >= 0)
@@ -89,9 +109,6 @@ void import_containerlab(struct import *import)
 	if (!doc_expect(nodes, DOC_MAP, import->error) ||
 	    !doc_expect(links, DOC_LIST, import->error))
 		return;
-	if (doc_length(doc_get(topology, "groups")) > MAX_PROFILES)
-		doc_fail(import->error, doc_get(topology, "groups"),
-			 "more than the limit of %d groups", MAX_PROFILES);
 	for (struct doc **node = doc_begin(nodes); node != doc_end(nodes) && !*import->error;
 	     node++)
 		graph_add_node(graph, (*node)->key, kind_of(import, topology, *node),

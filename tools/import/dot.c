@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "graph.h"
+#include "scenario/keys.h"
 
-#define MAX_DOT_BYTES	(16 << 20)
 /* Nodes, edges and subgraphs. */
 #define MAX_OBJECTS	(4 * MAX_CABLES)
 
@@ -29,7 +29,7 @@ static void count_object(void *state, int type, void *object)
 		longjmp(too_many, 1);
 }
 
-static bool check_limits(struct import *import)
+static bool check_depth(struct import *import)
 {
 	const char *text = import->input->text;
 	int depth = 0;
@@ -39,12 +39,21 @@ static bool check_limits(struct import *import)
 		if (depth > DOC_MAX_DEPTH)
 			return import_fail(import, input_line_at(text, at - text),
 					   "nested deeper than the limit of %d", DOC_MAX_DEPTH);
-		if (at - text == MAX_DOT_BYTES)
-			return import_fail(import, input_line_at(text, at - text),
-					   "the file is larger than the limit of %d MiB for DOT",
-					   MAX_DOT_BYTES >> 20);
 	}
 	return true;
+}
+
+/* agread() stops after one graph, and would say nothing of the rest of @file. */
+static Agraph_t *read_first(struct import *import, FILE *file, Agdisc_t *discipline)
+{
+	Agraph_t *first = agread(file, discipline);
+	u32 others = 0;
+
+	for (Agraph_t *dot; first && (dot = agread(file, discipline)); others++)
+		agclose(dot);
+	if (others)
+		import_note(import, 0, "only the first of the file's %u graphs is taken", others + 1);
+	return first;
 }
 
 static Agraph_t *read_counted(struct import *import, FILE *file)
@@ -58,7 +67,7 @@ static Agraph_t *read_counted(struct import *import, FILE *file)
 	discipline.id = &ids;
 	n_objects = 0;
 	if (!setjmp(too_many))
-		return agread(file, &discipline);
+		return read_first(import, file, &discipline);
 	import_fail(import, 1, "the graph has more than the limit of %d nodes and edges",
 		    MAX_OBJECTS);
 	return NULL;
@@ -115,6 +124,23 @@ static int by_sequence(const void *a, const void *b)
 
 static const char *const link_keys[] = { "rate", "cable", "delay", NULL };
 
+/* cgraph keeps no lines, so the line of a bad value is looked for in the text. */
+static void add_setting(struct import *import, struct doc *link, const struct key *key,
+			const char *value)
+{
+	struct doc *item = doc_add_text(link, key->name, "%s", value);
+	const char *text = import->input->text;
+	g_autoptr(GError) error = NULL;
+	const char *at;
+
+	doc_number(item, &key->range, &error);
+	if (!error)
+		return;
+	at = strstr(strstr(text, key->name) ?: text, value);
+	item->line = at ? input_line_at(text, at - text) : 1;
+	doc_number(item, &key->range, import->error);
+}
+
 /* In the order of the file, which decides the link that a host's NIC is on. */
 static void add_links(struct import *import, struct graph *graph, Agraph_t *dot)
 {
@@ -133,9 +159,9 @@ static void add_links(struct import *import, struct graph *graph, Agraph_t *dot)
 			WORDS(attribute(edge, "tailport"), attribute(edge, "headport"));
 		struct doc *settings = graph_add_link(graph, nodes, ports, 0);
 
-		for (const char *const *key = link_keys; *key; key++)
-			if (attribute(edge, *key))
-				doc_add_text(settings, *key, "%s", attribute(edge, *key));
+		for (const struct key *key = port_keys; key->name; key++)
+			if (g_strv_contains(link_keys, key->name) && attribute(edge, key->name))
+				add_setting(import, settings, key, attribute(edge, key->name));
 	}
 }
 
@@ -158,7 +184,7 @@ static void note_attributes(struct import *import, Agraph_t *dot)
 
 void import_dot(struct import *import)
 {
-	Agraph_t *dot = check_limits(import) ? parse(import) : NULL;
+	Agraph_t *dot = check_depth(import) ? parse(import) : NULL;
 	AUTO_FREE(graph) graph = graph_new(import);
 
 	if (!dot)

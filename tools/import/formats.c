@@ -6,15 +6,19 @@
 /* How far into a file a mark of its format must be. */
 #define HEAD_BYTES (64 << 10)
 
-static const struct format scenario = { "scenario", ROLE_SCENARIO, NULL };
-static const struct format containerlab = { "containerlab", ROLE_TOPOLOGY, import_containerlab };
-static const struct format dot = { "dot", ROLE_TOPOLOGY, import_dot };
-static const struct format ns3_topology = { "ns3-topology", ROLE_TOPOLOGY, import_ns3_topology };
-static const struct format ns3_config = { "ns3-config", ROLE_CONFIG, import_ns3_config };
-static const struct format sonic = { "sonic", ROLE_CONFIG, import_sonic };
-static const struct format pg_profile = { "pg-profile", ROLE_CONFIG, import_pg_profile };
-static const struct format ns3_flows = { "ns3-flows", ROLE_FLOWS, import_ns3_flows };
-static const struct format distribution = { "distribution", ROLE_FLOWS, import_distribution };
+static const struct format scenario = { "scenario", ROLE_SCENARIO, NULL, 0 };
+static const struct format containerlab = {
+	"containerlab", ROLE_TOPOLOGY, import_containerlab, 0
+};
+static const struct format dot = { "dot", ROLE_TOPOLOGY, import_dot, 16 };
+static const struct format ns3_topology = {
+	"ns3-topology", ROLE_TOPOLOGY, import_ns3_topology, 0
+};
+static const struct format ns3_config = { "ns3-config", ROLE_CONFIG, import_ns3_config, 1 };
+static const struct format sonic = { "sonic", ROLE_CONFIG, import_sonic, 16 };
+static const struct format pg_profile = { "pg-profile", ROLE_CONFIG, import_pg_profile, 0 };
+static const struct format ns3_flows = { "ns3-flows", ROLE_FLOWS, import_ns3_flows, 0 };
+static const struct format distribution = { "distribution", ROLE_FLOWS, import_distribution, 0 };
 
 /* The first that matches decides. */
 static const struct {
@@ -68,6 +72,16 @@ static void read_yaml(struct input *input, GError **error)
 		input->format = &containerlab;
 }
 
+static void check_size(const struct input *input, GError **error)
+{
+	size_t limit = (size_t)input->format->max_mib << 20;
+
+	if (limit && strlen(input->text) > limit)
+		fail_at(error, input->file, input_line_at(input->text, limit),
+			"the file is larger than the limit of %u MiB for its format, %s",
+			input->format->max_mib, input->format->name);
+}
+
 struct input *input_open(const char *file, const char *text, GError **error)
 {
 	AUTO_FREE(input) input = g_new0(struct input, 1);
@@ -77,6 +91,7 @@ struct input *input_open(const char *file, const char *text, GError **error)
 	if (!input->text)
 		return NULL;
 	input->format = format_of(input);
+	check_size(input, error);
 	if (input->format == &scenario)
 		read_yaml(input, error);
 	return *error ? NULL : g_steal_pointer(&input);

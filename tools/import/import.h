@@ -7,6 +7,9 @@
 
 #include "scenario/build.h"
 
+/* On the star of a file that says nothing of its hosts. */
+#define DEFAULT_HOSTS 9
+
 struct input {
 	const struct format *format;
 	char *file, *text;
@@ -39,6 +42,7 @@ struct format {
 	const char *name;
 	enum role role;
 	void (*apply)(struct import *import);
+	u32 max_mib;		/* where it is below that of any file */
 };
 
 /* Reads @file, or parses @text if that is given, and finds its format. */

@@ -10,7 +10,6 @@
 
 #define MAX_KEYS	1024
 #define MAX_MAP_RATES	64
-#define DEFAULT_HOSTS	9
 #define KB		1000
 #define NO_WINDOW	(1 << 30)
 /* A switch pauses at 1/8 of its free buffer, and at more on ports faster than the NICs. */
@@ -229,7 +228,8 @@ static void take_window(struct config *c)
 {
 	u64 window = NO_WINDOW;
 
-	if (take_number(c, "HAS_WIN", ANY_COUNT, 0)) {
+	/* HPCC and its descendants have a window unless told otherwise. ns3-rdma has none. */
+	if (take_number(c, "HAS_WIN", ANY_COUNT, !c->is_oldest)) {
 		window = CLAMP(lossless_bytes_in(longest_round_trip(c), nic_rate(c->fabric)), 1,
 			       window);
 		if (take_number(c, "VAR_WIN", ANY_COUNT, 0))
@@ -297,6 +297,16 @@ static void take_port_settings(struct config *c, u64 rate, bool is_dynamic)
 	take_ecn(c, settings, rate, "PMAX", "probability", PROBABILITY);
 }
 
+/* Not by the top-level key, which would win over --set switch.watchdog. */
+static void turn_watchdog_off(struct import *import)
+{
+	struct doc *override = import_add_item(import, "overrides", 0);
+
+	doc_free(doc_take(import->doc, "watchdog"));
+	doc_add_text(override, "where", "all");
+	doc_add_text(override, "watchdog", "off");
+}
+
 static void take_switches(struct config *c)
 {
 	bool is_dynamic = take_number(c, "USE_DYNAMIC_PFC_THRESHOLD", ANY_COUNT, 1);
@@ -308,7 +318,7 @@ static void take_switches(struct config *c)
 
 	/* ns-3 marks as a packet leaves, and has no watchdog. */
 	doc_add_text(role, "ecn-at", "dequeue");
-	doc_add_text(c->import->doc, "watchdog", "off");
+	turn_watchdog_off(c->import);
 	if (mib)
 		doc_add_number(role, "pool", UNIT_SIZE, mib << 20);
 	for (const struct port *port = s->ports; port != s->ports + s->n_ports; port++) {
@@ -328,16 +338,19 @@ static void take_error_rate(struct config *c)
 {
 	u64 loss = take_number(c, "ERROR_RATE_PER_LINK", PROBABILITY, 0);
 	const struct scenario *s = c->fabric;
-	struct doc *override, *where;
+	struct doc *override = NULL;
 
-	if (!loss)
-		return;
-	override = import_add_item(c->import, "overrides", line_of(c, "ERROR_RATE_PER_LINK"));
-	doc_add_number(override, "loss", UNIT_FRACTION, loss);
-	where = doc_add(override, "where", DOC_LIST);
-	for (const struct port *port = s->ports; port != s->ports + s->n_ports; port++)
-		if (port->settings.given->loss == TC_LOSSLESS_AUTO)
-			doc_add_text(where, NULL, "%s:%s", s->nodes[port->node].name, port->name);
+	for (const struct port *port = s->ports; loss && port != s->ports + s->n_ports; port++) {
+		if (port->settings.given->loss != TC_LOSSLESS_AUTO)
+			continue;
+		if (!override) {
+			override = import_add_item(c->import, "overrides",
+						   line_of(c, "ERROR_RATE_PER_LINK"));
+			doc_add_number(override, "loss", UNIT_FRACTION, loss);
+		}
+		doc_add_text(doc_ensure_list(override, "where"), NULL, "%s:%s",
+			     s->nodes[port->node].name, port->name);
+	}
 }
 
 static bool has_id(const struct node *node, u64 id)

@@ -16,7 +16,6 @@
 #define MAX_POINTS		100000
 #define DEFAULT_PACKET_BYTES	1000
 #define ROCE_PRIO		3
-#define DEFAULT_HOSTS		9
 /* What a distribution alone runs as: about this many flows a host, at 100G. */
 #define DEFAULT_LOAD_PERCENT	30
 #define DEFAULT_ARRIVALS	50

@@ -24,12 +24,15 @@ u64 buffer_alpha(const char *text)
 	return (TC_LOSSLESS_ONE << (exponent + 8)) >> 8;
 }
 
-/* Its "xoff" is the headroom. Its "size" includes that, unless headroom has a pool of its own. */
+/*
+ * Its "xoff" is the headroom. Its "size" includes that, unless headroom has a pool of its own:
+ * then it is smaller than "xoff", or is just "xon".
+ */
 void buffer_profile_write(const struct buffer_profile *profile, struct doc *prio)
 {
 	u64 reserved = profile->size;
 
-	if (reserved != AUTO && reserved > profile->xoff)
+	if (reserved != AUTO && reserved > profile->xoff && reserved != profile->xon)
 		reserved -= profile->xoff;
 	if (profile->xoff != AUTO)
 		doc_add_number(prio, "headroom", UNIT_SIZE, profile->xoff);

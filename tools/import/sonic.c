@@ -186,7 +186,7 @@ static void write_pool(struct sonic *s)
 			       shared_headroom);
 }
 
-/* A DSCP that is lossless on every port: RoCE's usual one, or else the lowest priority's. */
+/* A DSCP that is lossless on every port: RoCE's usual one, or else the lowest. */
 static u32 lossless_dscp(const GArray *ports)
 {
 	for (u32 n = 0; n <= TC_LOSSLESS_DSCPS; n++) {

@@ -37,21 +37,29 @@ static bool has_headroom(struct sonic *s, const char *port, u32 prio)
 	       sonic_text(sonic_follow(s, group, "profile", "BUFFER_PROFILE"), "xoff");
 }
 
-void sonic_read_pfc(struct sonic *s, struct sonic_port *port)
+/* A bit for each priority in a list such as "3,4". */
+static u8 read_prios(struct sonic *s, const json_t *row, const char *field)
 {
-	const char *enabled = sonic_text(port->qos, "pfc_enable") ?: "";
-	g_auto(GStrv) prios = g_strsplit(enabled, ",", -1);
+	const char *list = sonic_text(row, field) ?: "";
+	g_auto(GStrv) prios = g_strsplit(list, ",", -1);
 	guint64 prio;
+	u8 bits = 0;
 
 	for (char **text = prios; *text && !*s->import->error; text++) {
 		if (g_ascii_string_to_unsigned(g_strstrip(*text), 10, 0, 7, &prio, NULL))
-			port->pfc |= BIT(prio);
+			bits |= BIT(prio);
 		else
-			import_fail(s->import, sonic_line(s, "pfc_enable", enabled),
-				    "pfc_enable is \"%s\", but must list priorities from 0 to 7",
-				    enabled);
+			import_fail(s->import, sonic_line(s, field, list),
+				    "%s is \"%s\", but must list priorities from 0 to 7", field,
+				    list);
 	}
-	for (prio = 0; prio < TC_LOSSLESS_PRIOS && !sonic_table(s, "PORT_QOS_MAP"); prio++)
+	return bits;
+}
+
+void sonic_read_pfc(struct sonic *s, struct sonic_port *port)
+{
+	port->pfc = read_prios(s, port->qos, "pfc_enable");
+	for (u32 prio = 0; prio < TC_LOSSLESS_PRIOS && !sonic_table(s, "PORT_QOS_MAP"); prio++)
 		port->pfc |= has_headroom(s, port->name, prio) << prio;
 }
 
@@ -116,22 +124,28 @@ struct doc *sonic_write_maps(const struct sonic *s, const struct sonic_port *por
 	return settings;
 }
 
+static u64 read_alpha(struct sonic *s, const json_t *row)
+{
+	const char *field = sonic_text(row, "dynamic_th") ? "dynamic_th" : "default_dynamic_th";
+	const char *text = sonic_text(row, field);
+	u64 alpha = text ? buffer_alpha(text) : AUTO;
+
+	if (!alpha && !*s->import->error)
+		import_fail(s->import, sonic_line(s, field, text),
+			    "%s is \"%s\", but must be from -8 to 7", field, text);
+	return alpha;
+}
+
 static struct buffer_profile read_profile(struct sonic *s, const json_t *row)
 {
-	const char *dynamic = sonic_text(row, "dynamic_th");
-	struct buffer_profile profile = {
+	return (struct buffer_profile){
 		.size = sonic_number(s, row, "size", "", BYTES, AUTO),
 		.xon = sonic_number(s, row, "xon", "", BYTES, AUTO),
 		.xoff = sonic_number(s, row, "xoff", "", BYTES, AUTO),
 		.xon_offset = sonic_number(s, row, "xon_offset", "", BYTES, AUTO),
 		.static_th = sonic_number(s, row, "static_th", "", BYTES, AUTO),
-		.alpha = dynamic ? buffer_alpha(dynamic) : AUTO,
+		.alpha = read_alpha(s, row),
 	};
-
-	if (!profile.alpha && !*s->import->error)
-		import_fail(s->import, sonic_line(s, "dynamic_th", dynamic),
-			    "dynamic_th is \"%s\", but must be from -8 to 7", dynamic);
-	return profile;
 }
 
 /* We account a lossless frame at its ingress group, and a lossy one at its egress queue. */
@@ -151,8 +165,6 @@ static void write_buffer(struct sonic *s, const struct sonic_port *port, u32 ind
 		row = json_object_iter_value(json_object_iter(
 			sonic_table(s, "DEFAULT_LOSSLESS_BUFFER_PARAMETER")));
 	profile = read_profile(s, row);
-	if (sonic_text(row, "default_dynamic_th"))
-		profile.alpha = buffer_alpha(sonic_text(row, "default_dynamic_th")) ?: AUTO;
 
 	if (is_lossless) {
 		buffer_profile_write(&profile, prio);
@@ -166,10 +178,19 @@ static void write_buffer(struct sonic *s, const struct sonic_port *port, u32 ind
 		doc_add_number(prio, "limit", UNIT_SIZE, profile.static_th);
 }
 
+/* Marking follows the thresholds for dropping, unless it has its own. */
+static const char *ecn_field(const json_t *wred, const char *own, const char *dropping)
+{
+	return sonic_text(wred, own) ? own : dropping;
+}
+
 static void write_ecn(struct sonic *s, const json_t *queue, struct doc *prio)
 {
 	const json_t *wred = sonic_follow(s, queue, "wred_profile", "WRED_PROFILE");
 	const char *mode = sonic_text(wred, "ecn") ?: "ecn_none";
+	const char *min = ecn_field(wred, "ecn_green_min_threshold", "green_min_threshold");
+	const char *max = ecn_field(wred, "ecn_green_max_threshold", "green_max_threshold");
+	const char *share = ecn_field(wred, "ecn_green_mark_probability", "green_drop_probability");
 	struct doc *ecn;
 
 	/* Traffic without a policer is green. */
@@ -180,15 +201,13 @@ static void write_ecn(struct sonic *s, const json_t *queue, struct doc *prio)
 		return;
 	}
 	ecn = doc_add(prio, "ecn", DOC_MAP);
-	if (sonic_text(wred, "green_min_threshold"))
-		doc_add_number(ecn, "min", UNIT_SIZE,
-			       sonic_number(s, wred, "green_min_threshold", "", BYTES, 0));
-	if (sonic_text(wred, "green_max_threshold"))
-		doc_add_number(ecn, "max", UNIT_SIZE,
-			       sonic_number(s, wred, "green_max_threshold", "", BYTES, 0));
+	if (sonic_text(wred, min))
+		doc_add_number(ecn, "min", UNIT_SIZE, sonic_number(s, wred, min, "", BYTES, 0));
+	if (sonic_text(wred, max))
+		doc_add_number(ecn, "max", UNIT_SIZE, sonic_number(s, wred, max, "", BYTES, 0));
 	doc_add_number(ecn, "probability", UNIT_FRACTION,
-		       sonic_number(s, wred, "green_drop_probability", "%",
-				    RANGE(UNIT_FRACTION, 0, TC_LOSSLESS_ONE), TC_LOSSLESS_ONE));
+		       sonic_number(s, wred, share, "%", RANGE(UNIT_FRACTION, 0, TC_LOSSLESS_ONE),
+				    TC_LOSSLESS_ONE));
 }
 
 static void write_scheduler(struct sonic *s, const json_t *queue, struct doc *prio)
@@ -210,6 +229,7 @@ static void write_watchdog(struct sonic *s, const struct sonic_port *port, struc
 	const json_t *row = sonic_row(s, "PFC_WD", port->name);
 	u64 detect = sonic_number(s, row, "detection_time", "ms", WATCHDOG_TIME, 0);
 	u64 restore = sonic_number(s, row, "restoration_time", "ms", WATCHDOG_TIME, 0);
+	const char *action = sonic_text(row, "action") ?: "drop";
 	struct doc *watchdog;
 
 	if (!sonic_table(s, "PFC_WD") && !sonic_table(s, "PORT")) {
@@ -225,7 +245,14 @@ static void write_watchdog(struct sonic *s, const struct sonic_port *port, struc
 	doc_add_number(watchdog, "detect", UNIT_TIME, detect);
 	if (restore)
 		doc_add_number(watchdog, "restore", UNIT_TIME, restore);
-	doc_add_text(watchdog, "action", "%s", sonic_text(row, "action") ?: "drop");
+	doc_add_text(watchdog, "action", "%s", action);
+	if (word_index(action, WORDS("drop", "forward", "alert")) < 0 && !*s->import->error)
+		import_fail(s->import, sonic_line(s, "action", action),
+			    "action is \"%s\", but must be drop, forward or alert", action);
+	if (sonic_text(port->qos, "pfcwd_sw_enable") &&
+	    (port->pfc & ~read_prios(s, port->qos, "pfcwd_sw_enable")))
+		sonic_note_once(s, "pfcwd_sw_enable is left out: our watchdog covers every lossless "
+				   "priority");
 }
 
 struct doc *sonic_write_port(struct sonic *s, const struct sonic_port *port)

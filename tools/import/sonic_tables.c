@@ -3,8 +3,10 @@
 
 #include "sonic.h"
 
-#define MAX_JSON_BYTES	(16 << 20)
+/* Once lists and ranges in keys are spelt out. A row counts again for each ROW_BYTES in it. */
 #define MAX_ROWS	(1 << 18)
+#define ROW_BYTES	512
+#define FIELD_BYTES	32
 #define MAX_INDEX	63
 
 struct reader {
@@ -63,17 +65,22 @@ static json_t *as_text(json_t *value)
 static void add_row(struct reader *r, json_t *table, const char *key, json_t *fields)
 {
 	json_t *row = json_object_get(table, key), *value;
+	size_t bytes = strlen(key);
 	const char *field;
 
+	if (*r->import->error)
+		return;
 	if (!row) {
 		row = json_object();
 		json_object_set_new(table, key, row);
 	}
-	r->n_rows += 1 + json_object_size(fields) / 16;
+	json_object_foreach(fields, field, value) {
+		bytes += MAX(FIELD_BYTES, strlen(field) + json_string_length(value));
+		json_object_set(row, field, value);
+	}
+	r->n_rows += 1 + bytes / ROW_BYTES;
 	if (r->n_rows > MAX_ROWS)
 		import_fail(r->import, 1, "more than the limit of %d rows", MAX_ROWS);
-	json_object_foreach(fields, field, value)
-		json_object_set_new(row, field, as_text(value));
 }
 
 static bool parse_indexes(const char *text, guint64 *first, guint64 *last)
@@ -117,7 +124,11 @@ static void add(struct reader *r, const char *table_name, const char *key, json_
 	json_t *table = json_object_get(r->tables, name);
 	bool has_index = g_strv_contains(indexed, name);
 	bool by_port = has_index || g_strv_contains(WORDS("PORT", "PORT_QOS_MAP", "PFC_WD"), name);
+	const char *field;
+	json_t *value;
 
+	json_object_foreach(fields, field, value)
+		json_object_iter_set_new(fields, json_object_key_to_iter(field), as_text(value));
 	if (!table) {
 		table = json_object();
 		json_object_set_new(r->tables, name, table);
@@ -132,17 +143,9 @@ static void add(struct reader *r, const char *table_name, const char *key, json_
 
 static json_t *parse(struct import *import)
 {
-	const char *text = import->input->text;
 	json_error_t problem;
-	json_t *root;
+	json_t *root = json_loads(import->input->text, 0, &problem);
 
-	if (strlen(text) > MAX_JSON_BYTES) {
-		import_fail(import, input_line_at(text, MAX_JSON_BYTES),
-			    "the file is larger than the limit of %d MiB for JSON",
-			    MAX_JSON_BYTES >> 20);
-		return NULL;
-	}
-	root = json_loads(text, 0, &problem);
 	if (!root)
 		import_fail(import, MAX(problem.line, 1), "not valid JSON: %s", problem.text);
 	return root;

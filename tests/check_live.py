@@ -57,6 +57,11 @@ def test_drift_is_found_and_its_fixes_undo_it():
         has(str(check("--live", save(FABRIC.replace("spines: 2", "spines: 3")))), "lacks 2 of the file's 10 links")
 
 
+def test_what_a_nic_setting_implies_is_not_drift():
+    with fabric(FABRIC + "overrides: [{where: h0, spray: on}, {where: h1, cc: nscc}]"):
+        same(check("--live"), [])
+
+
 def test_a_broken_fabric_checks_as_its_file_does_and_the_fixes_mend_it():
     broken = FABRIC + """\
 overrides:

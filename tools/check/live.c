@@ -152,9 +152,14 @@ static void compare_node(struct checker *c, u32 index, const struct scenario *fi
 {
 	const struct node *node = &c->scenario->nodes[index];
 	const struct quantity tclass = unit_format(UNIT_COUNT, file->tclass);
+	/* As in the NIC, spraying brings NSCC, and either brings selective repeat. */
+	bool sprays = !g_strcmp0(nic_settings_get(filed->nic, "spray"), "on");
+	bool selective = sprays || !g_strcmp0(nic_settings_get(filed->nic, "algorithm"), "nscc");
 	const struct nic_setting defaults[] = {
-		{ "algorithm", "dcqcn" }, { "profile", "tuned" }, { "cnp_dscp", "48" },
-		{ "recovery", "go-back-n" }, { "spray", "off" }, { "traffic_class", tclass.text },
+		{ "algorithm", sprays ? "nscc" : "dcqcn" },
+		{ "recovery", selective ? "selective" : "go-back-n" },
+		{ "profile", "tuned" }, { "cnp_dscp", "48" }, { "spray", "off" },
+		{ "traffic_class", tclass.text },
 	};
 
 	if (node->is_switch) {

@@ -144,7 +144,7 @@ queue_pair_set_up()
 {
 	rdma_fabric
 	set_cc all recovery=selective
-	each_failure $((SLOWER > 1 ? 2 : 100)) nothing_corrupt rxe_flows bytes=1 size=1 write "$NS"h1 "$NS"h2
+	each_failure 100 nothing_corrupt rxe_flows bytes=1 size=1 write "$NS"h1 "$NS"h2
 	result "a queue pair that cannot get its memory is an error for its program"
 }
 
@@ -218,4 +218,7 @@ aim()
 
 [[ -n ${ROCELAB_ENGINE-} && -e $FAILSLAB/require-start ]] || skip_all "needs a debug kernel"
 aim
-run_cases qdisc_set_up device_set_up queue_pair_set_up qdisc_data rdma_data
+cases=(qdisc_data rdma_data)
+# Set-up has no races, and is very slow on emulated CPUs.
+[[ $ROCELAB_ENGINE == sim ]] && cases+=(qdisc_set_up device_set_up queue_pair_set_up)
+run_cases "${cases[@]}"

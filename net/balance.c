@@ -78,6 +78,26 @@ static int route_lookup(struct net *net, const struct sk_buff *skb, struct fib_r
 	return fib_lookup(net, &flow, result, 0);
 }
 
+/* Has a rule on what route_lookup() leaves out, such as the source, given @skb another route? */
+static bool routed_by_rule(struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	const struct iphdr *ip = ip_hdr(skb);
+	struct flowi4 flow = {
+		.flowi4_iif	= state->in->ifindex,
+		.flowi4_mark	= skb->mark,
+		.saddr		= ip->saddr,
+		.daddr		= ip->daddr,
+		FLOWI4_DSCP(ip),
+	};
+	struct fib_result taken, plain;
+	struct flow_keys keys;
+
+	flow.flowi4_uid = sock_net_uid(state->net, NULL);
+	fib4_rules_early_flow_dissect(state->net, skb, &flow, &keys);
+	return fib_lookup(state->net, &flow, &taken, 0) || route_lookup(state->net, skb, &plain) ||
+	       taken.fi != plain.fi;
+}
+
 static struct lossless_port *next_hop(const struct fib_result *route, unsigned int index)
 {
 	const struct fib_nh_common *hop = fib_info_nhc(route->fi, index);
@@ -225,6 +245,8 @@ static unsigned int balance_hook(void *priv, struct sk_buff *skb, const struct n
 		return NF_ACCEPT;
 	settings = &lossless_config(hashed)->force;
 	if (settings->balance == TC_LOSSLESS_BALANCE_ECMP)
+		return NF_ACCEPT;
+	if (fib4_has_custom_rules(state->net) && routed_by_rule(skb, state))
 		return NF_ACCEPT;
 
 	now = ktime_get_ns();

@@ -107,4 +107,27 @@ failed_links()
 	result "flowlet avoids an uplink with no carrier"
 }
 
-run_cases flowlets next_tier failed_links
+policy_routes()
+{
+	local selector
+
+	fabric
+	queue_ip l1 route add 10.0.2.0/24 via 10.1.3.2 table 7
+	for selector in "from 10.0.1.0/24" "iif h1" "ipproto udp"; do
+		queue_ip l1 rule add pref 7 "$selector" lookup 7
+		balance balance flowlet flowlet-gap 50ms
+		bursts 100ms
+		expect "frames by s2 under '$selector'" "$second" == 100
+		queue_ip l1 rule del pref 7
+	done
+	result "a flow that a rule has given another route keeps it"
+
+	queue_ip l1 rule add pref 7 from 10.0.9.0/24 lookup 7
+	balance balance flowlet flowlet-gap 50ms
+	bursts 200ms
+	expect "frames by s1" "$first" '>=' 30
+	expect "frames by s2" "$second" '>=' 30
+	result "control: a flow that no rule selects takes both paths"
+}
+
+run_cases flowlets next_tier failed_links policy_routes

@@ -200,6 +200,15 @@ static void resolve_watchdog(struct lossless_settings *port, const struct scale 
 	set_default(&port->wd_restore, min(2 * port->wd_detect, TC_LOSSLESS_MAX_TIME));
 }
 
+static void resolve_balance(struct lossless_settings *port, const struct scale *s)
+{
+	u64 gap = lossless_time_for(FLOWLET_GAP_XOFFS * s->xoff, port->rate);
+
+	set_default(&port->balance, TC_LOSSLESS_BALANCE_ECMP);
+	if (port->balance != TC_LOSSLESS_BALANCE_ECMP)
+		set_default(&port->flowlet_gap, min(gap, TC_LOSSLESS_MAX_TIME));
+}
+
 void lossless_settings_resolve(struct lossless_settings *force,
 			       const struct lossless_settings *given,
 			       const struct lossless_device *dev)
@@ -221,10 +230,7 @@ void lossless_settings_resolve(struct lossless_settings *force,
 	set_default(&force->trim, 0);
 	if (force->trim)
 		set_default(&force->trim_dscp, CNP_DSCP);
-	set_default(&force->balance, TC_LOSSLESS_BALANCE_ECMP);
-	if (force->balance != TC_LOSSLESS_BALANCE_ECMP)
-		set_default(&force->flowlet_gap,
-			    lossless_time_for(FLOWLET_GAP_XOFFS * scale.xoff, force->rate));
+	resolve_balance(force, &scale);
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		resolve_prio(force, prio, &scale);
 }

@@ -171,6 +171,17 @@ static void defaults_are_wise_on_any_link(void **state)
 	}
 }
 
+static void default_flowlet_gap_is_in_range(void **state)
+{
+	struct lossless_settings given = at_rate(TC_LOSSLESS_MIN_RATE), force;
+	char message[LOSSLESS_MESSAGE_LEN];
+
+	given.balance = TC_LOSSLESS_BALANCE_FLOWLET;
+	force = resolved(&given, 65535);
+	assert_int_equal(force.flowlet_gap, TC_LOSSLESS_MAX_TIME);
+	assert_false(lossless_settings_impossible(&force, message));
+}
+
 static void short_headroom_names_what_is_needed(void **state)
 {
 	struct lossless_settings given = at_rate(100 * MBIT), force;
@@ -215,6 +226,7 @@ int main(void)
 		cmocka_unit_test(pause_times),
 		cmocka_unit_test(bare_port_is_a_roce_port),
 		cmocka_unit_test(defaults_are_wise_on_any_link),
+		cmocka_unit_test(default_flowlet_gap_is_in_range),
 		cmocka_unit_test(short_headroom_names_what_is_needed),
 		cmocka_unit_test(pool_keeps_lossless_room_from_lossy_traffic),
 	};

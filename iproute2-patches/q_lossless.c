@@ -36,7 +36,7 @@ static void explain(void)
 	      "          [ prio-pfc PRIO:on | PRIO:off ... ] [ ecn-at enqueue | dequeue ]\n"
 	      "          [ prio PRIO PRIO-SETTINGS ] ...\n"
 	      "          [ watchdog [ detect TIME ] [ restore TIME ] [ action ACTION ] |\n"
-	      "            watchdog off ]\n"
+	      "            watchdog on | watchdog off ]\n"
 	      "          [ rx-rate RATE ] [ storm-prevention TIME | off ]\n"
 	      "          [ loss P ] [ corrected P ] [ seed NUMBER ]\n"
 	      "          [ trim on | off ] [ trim-dscp DSCP ]\n"

@@ -65,6 +65,13 @@ struct lossless_pool_settings {
 	u64 shared_headroom;	/* 0: each port has its own */
 };
 
+/* What one port's request does to the whole switch. */
+struct lossless_pool_change {
+	struct lossless_pool_settings settings;
+	struct lossless_layout layout;
+	bool clear_peaks;
+};
+
 struct lossless_switch {
 	spinlock_t lock;	/* after a port's root lock */
 	struct lossless_layout layout;

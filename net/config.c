@@ -53,20 +53,36 @@ refuse:
 	return -EINVAL;
 }
 
+/* Under the root lock and the switch's. */
+static void change_pool(struct lossless_port *port, const struct lossless_pool_change *change)
+{
+	struct lossless_switch *sw = port->account->sw;
+
+	sw->settings = change->settings;
+	sw->layout = change->layout;
+	if (change->clear_peaks)
+		lossless_clear_peaks(port);
+}
+
 static void publish(struct lossless_port *port, const struct lossless_request *request,
 		    const struct lossless_layout *layout)
 {
+	const struct lossless_pool_change change = {
+		.settings	= request->pool,
+		.layout		= *layout,
+		.clear_peaks	= request->clear_peaks,
+	};
 	struct lossless_switch *sw = port->account->sw;
 	unsigned int prio;
 
 	spin_lock(&sw->lock);
 	rcu_assign_pointer(port->config, request->config);
-	sw->settings = request->pool;
-	sw->layout = *layout;
+	if (port->provisional)
+		port->proposed = change;
+	else
+		change_pool(port, &change);
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		lossless_buffer_try_xon(port->account, prio);
-	if (request->clear_peaks)
-		lossless_clear_peaks(port);
 	spin_unlock(&sw->lock);
 
 	WRITE_ONCE(port->info.rate, request->config->force.rate);
@@ -125,6 +141,22 @@ int lossless_configure(struct lossless_port *port, const struct lossless_request
 	if (lossless_settings_unwise(&config->force, &config->given, config->mtu, message))
 		NL_SET_ERR_MSG_FMT(extack, "%s", message);
 	return 0;
+}
+
+/* The core has accepted a new port. RTNL has been held since its pool was planned. */
+void lossless_confirm(struct lossless_port *port)
+{
+	struct lossless_switch *sw = port->account->sw;
+
+	if (!port->provisional)
+		return;
+	port->provisional = false;
+
+	spin_lock_bh(qdisc_lock(port->sch));
+	spin_lock(&sw->lock);
+	change_pool(port, &port->proposed);
+	spin_unlock(&sw->lock);
+	spin_unlock_bh(qdisc_lock(port->sch));
 }
 
 /* The defaults follow the device's MTU and speed. */

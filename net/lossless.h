@@ -129,6 +129,8 @@ struct lossless_port {
 	struct work_struct notifier;
 	struct tcf_block *block;
 	struct nf_hook_ops hook;
+	bool provisional;		/* under RTNL: the core may yet refuse this new port */
+	struct lossless_pool_change proposed;	/* held back meanwhile */
 };
 
 enum lossless_charge {
@@ -217,6 +219,7 @@ struct lossless_request {
 
 int lossless_configure(struct lossless_port *port, const struct lossless_request *request,
 		       struct netlink_ext_ack *extack);
+void lossless_confirm(struct lossless_port *port);
 extern struct notifier_block lossless_netdev_notifier;
 
 /* ecn.c */

@@ -211,12 +211,29 @@ static int lossless_init(struct Qdisc *sch, struct nlattr *opt, struct netlink_e
 		return -EOPNOTSUPP;
 	}
 
-	/* The settings come last: they may resize the pool, which is not undone. */
+	/* A default qdisc has no handle. The core neither refuses it later nor calls ->attach(). */
+	port->provisional = sch->handle;
+
 	return lossless_confine(port, extack) ?:
 	       tcf_block_get(&port->block, &port->filters, sch, extack) ?:
 	       lossless_switch_join(port, extack) ?:
 	       lossless_ingress_attach(port, extack) ?:
 	       lossless_change(sch, opt, extack);
+}
+
+/* The only sign that the core has accepted a new qdisc. It then leaves the grafting to us. */
+static void lossless_attach(struct Qdisc *sch)
+{
+	struct net_device *dev = qdisc_dev(sch);
+	unsigned int i;
+
+	/* First, as a port that we replace lays the pool out again when it leaves. */
+	lossless_confirm(qdisc_priv(sch));
+
+	for (i = 0; i < dev->num_tx_queues; i++) {
+		qdisc_refcount_inc(sch);
+		qdisc_put(dev_graft_qdisc(netdev_get_tx_queue(dev, i), sch));
+	}
 }
 
 static void lossless_destroy(struct Qdisc *sch)
@@ -244,6 +261,7 @@ struct Qdisc_ops lossless_qdisc_ops __read_mostly = {
 	.dequeue	= lossless_dequeue,
 	.peek		= qdisc_peek_dequeued,
 	.init		= lossless_init,
+	.attach		= lossless_attach,
 	.reset		= lossless_reset,
 	.destroy	= lossless_destroy,
 	.change		= lossless_change,

@@ -166,7 +166,8 @@ static int put_pool(const struct lossless_port *port, struct sk_buff *skb)
 	unsigned int prio;
 
 	spin_lock_bh(&sw->lock);
-	settings = sw->settings;
+	/* The core announces a new qdisc just before it attaches it. */
+	settings = port->provisional ? port->proposed.settings : sw->settings;
 	for (prio = 0; prio < TC_LOSSLESS_PRIOS; prio++)
 		xoff[prio] = lossless_buffer_xoff_level(port, prio);
 	spin_unlock_bh(&sw->lock);

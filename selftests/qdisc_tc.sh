@@ -141,6 +141,51 @@ refusals()
 	result "a refused replacement leaves the old qdisc and its pool"
 }
 
+refused_by_core()
+{
+	local before
+
+	require /usr/bin/python3
+	star 3
+	queue_tc sw qdisc add dev h1 root lossless pool 9mb
+	queue_tc sw qdisc add dev h2 root lossless
+	apply
+	udp data h1 h2 count=10
+	run_traffic
+	read_ports sw
+	counter sw:h1.pool.peak '>' 0
+	before=$(show -s)
+	expect_same "the answer" \
+		"$(on sw /usr/bin/python3 -ESB "$lib/malformed.py" estimators 0 1 h3)" '{"refused": 1}'
+	expect_same "another port afterwards" "$(show -s)" "$before"
+	result "a port that the core refuses leaves the pool and its peaks alone"
+
+	queue_tc sw qdisc add dev h3 root lossless pool 5mb clear peaks
+	apply
+	read_ports sw
+	counter sw:h1.pool.size == "5 * 1024 * 1024"
+	counter sw:h1.pool.peak == 0
+	result "control: one that it accepts sets them"
+}
+
+# Each transmit queue holds a reference, and the device another.
+several_queues()
+{
+	node sw
+	queue_ip sw link add h1 up numtxqueues 4 type veth peer name h2
+	queue_tc sw qdisc add dev h1 root handle 1: lossless
+	queue_tc sw qdisc replace dev h1 root handle 2: lossless pool 5mb
+	queue_tc sw qdisc add dev h2 root lossless
+	apply
+	expect_match "the qdisc" "$(show)" "^qdisc lossless 2: root refcnt 5 .*pool 5Mb"
+	queue_tc sw qdisc del dev h1 root
+	queue_tc sw qdisc del dev h2 root
+	queue_tc sw qdisc add dev h1 root lossless
+	apply
+	expect_same "the next port's pool" "$(show -j | jq '.[0].options.pool')" null
+	result "one port serves all of a device's queues, and leaves the switch with them"
+}
+
 # refused_place PATTERN WORDS...
 refused_place()
 {
@@ -243,4 +288,5 @@ change_and_replace()
 	result "replace starts from the defaults"
 }
 
-run_cases defaults help_text refusals wrong_places warnings typed_back change_and_replace
+run_cases defaults help_text refusals refused_by_core several_queues wrong_places warnings \
+	typed_back change_and_replace

@@ -17,8 +17,9 @@ PFC_ADDRESS = bytes.fromhex("0180c2000001")
 ANY_ADDRESS = bytes.fromhex("0200000000ff")
 SOL_PACKET, PACKET_QDISC_BYPASS = 263, 20
 RTM_NEWQDISC, RTM_GETQDISC = 36, 38
-REQUEST_AND_ACK, DUMP, NESTED = 0x5, 0x301, 0x8000
-TC_H_ROOT, TCA_KIND, TCA_OPTIONS, XOFF_NOW = 0xffffffff, 1, 2, 10
+REQUEST_AND_ACK, DUMP, CREATE, NESTED = 0x5, 0x301, 0x400, 0x8000
+TC_H_ROOT, TCA_KIND, TCA_OPTIONS, TCA_RATE = 0xffffffff, 1, 2, 5
+POOL, SHARED_HEADROOM, CLEAR_PEAKS, XOFF_NOW = 4, 5, 7, 10
 # Either side of each limit of the uapi header, and of each width.
 EDGES = [max(edge + step, 0) % 2**64 for step in (-1, 0, 1)
          for edge in (1, 4, 8, 64, 100, 1000, 1514, 10**5, 10**9, 2**30, 2**32, 128 * 10**9,
@@ -128,6 +129,17 @@ def settings(sock):
             for found in (dict(attributes(message))
                           for message in request(sock, RTM_GETQDISC, DUMP)[1])
             if found[TCA_KIND] == b"lossless\0"]
+
+
+def estimators(count, device):
+    """Add a port that sets the pool, with an estimator that the core refuses only after that."""
+    sock = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)
+    pool = number(POOL, 5 << 20) + number(SHARED_HEADROOM, 1 << 20) + attribute(CLEAR_PEAKS, b"")
+    payload = (attribute(TCA_KIND, b"lossless\0") + attribute(NESTED | TCA_OPTIONS, pool) +
+               attribute(TCA_RATE, bytes(2)))
+    errors = [request(sock, RTM_NEWQDISC, REQUEST_AND_ACK | CREATE, socket.if_nametoindex(device),
+                      payload)[0] for _ in range(count)]
+    return {"refused": errors.count(errno.EINVAL)}
 
 
 def options(count, first, *others):
@@ -252,6 +264,6 @@ def extensions(count, device, mac, peer, own, first_qpn, qpns):
     return {"sent": count}
 
 
-KINDS = {kind.__name__: kind for kind in (options, frames, pauses, cnps, extensions)}
+KINDS = {kind.__name__: kind for kind in (estimators, options, frames, pauses, cnps, extensions)}
 chance.seed(int(sys.argv[2]))
 print(json.dumps(KINDS[sys.argv[1]](int(sys.argv[3]), *sys.argv[4:])))

@@ -19,6 +19,8 @@
  */
 #define MAX_OWED_NS		(100ULL * NSEC_PER_MSEC)
 #define REPAID_SHARE		4
+/* A size table can give any length. More would overflow the link's clock or ets.c. */
+#define MAX_TIMED_LEN		SZ_512K
 
 /* The priorities that have frames and that the watchdog lets send. */
 static unsigned long waiting(const struct lossless_port *port)
@@ -75,12 +77,29 @@ void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk
 	port->sch->q.qlen++;
 }
 
+/* The length by which a frame is timed: its own, or what a size table made of it. */
+static u32 timed_len(const struct lossless_port *port, const struct sk_buff *skb)
+{
+	if (likely(!lossless_has_size_table(port)))
+		return lossless_cb(skb)->len;
+	return min(qdisc_pkt_len(skb), MAX_TIMED_LEN) + (skb_vlan_tag_present(skb) ? VLAN_HLEN : 0);
+}
+
+/* @skb has been cut from a longer packet. Only the core can look a size table up. */
+void lossless_link_resize(const struct lossless_port *port, struct sk_buff *skb)
+{
+	const struct qdisc_size_table *table = rcu_dereference_bh(port->sch->stab);
+	s64 len = (s64)skb->len + (table ? table->szopts.overhead : 0);
+
+	qdisc_skb_cb(skb)->pkt_len = table ? clamp_t(s64, len, 1, MAX_TIMED_LEN) : len;
+}
+
 static void send_from_queue(struct lossless_port *port, unsigned long ready)
 {
 	unsigned int prio = lossless_ets_pick(port, ready);
 	struct sk_buff *skb = lossless_queue_take(port, prio);
 	struct lossless_link *link = &port->link;
-	u32 len = lossless_cb(skb)->len;
+	u32 len = timed_len(port, skb);
 	u64 start = link->free_at.ns;
 
 	lossless_ets_served(port, prio, len);

@@ -173,6 +173,11 @@ static inline struct net_device *lossless_dev(const struct lossless_port *port)
 	return qdisc_dev(port->sch);
 }
 
+static inline bool lossless_has_size_table(const struct lossless_port *port)
+{
+	return rcu_access_pointer(port->sch->stab);
+}
+
 /* Under RCU, RTNL, or any lock that stops bottom halves. */
 static inline const struct lossless_config *lossless_config(const struct lossless_port *port)
 {
@@ -248,6 +253,7 @@ void lossless_ingress_drop(struct lossless_port *port, unsigned int prio, struct
 void lossless_link_run(struct lossless_port *port, u64 now);
 void lossless_link_send(struct lossless_port *port, unsigned int prio, struct sk_buff *skb,
 			u32 len);
+void lossless_link_resize(const struct lossless_port *port, struct sk_buff *skb);
 struct sk_buff *lossless_link_deliver(struct lossless_port *port, u64 now);
 u64 lossless_link_deadline(const struct lossless_port *port, u64 now);
 void lossless_link_cut(struct lossless_port *port);

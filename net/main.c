@@ -58,7 +58,7 @@ static int enqueue_segments(struct lossless_port *port, unsigned int prio, struc
 
 	skb_list_walk_safe(segments, segment, next) {
 		skb_mark_not_on_list(segment);
-		qdisc_skb_cb(segment)->pkt_len = segment->len;
+		lossless_link_resize(port, segment);
 		qdisc_set_pkt_segs(segment, 1);
 		*lossless_cb(segment) = cb;
 		if (lossless_queue_add(port, prio, segment, now) == NET_XMIT_SUCCESS)

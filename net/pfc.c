@@ -221,6 +221,9 @@ bool lossless_pfc_overrun_is_lateness(const struct lossless_port *port, unsigned
 	peer = lossless_peer(port);
 	if (!peer || READ_ONCE(port->nic.muted) || ours->loss)
 		return false;
+	/* The headroom's formula does not hold for frames that are timed by another length. */
+	if (lossless_has_size_table(port) || lossless_has_size_table(peer))
+		return false;
 
 	theirs = &lossless_config(peer)->force;
 	if (!theirs->prio[prio].pfc || READ_ONCE(peer->watchdog.forcing) & BIT(prio) ||

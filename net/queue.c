@@ -67,7 +67,10 @@ static enum lossless_drop admit_trimmed(struct lossless_port *port, unsigned int
 	if (!settings->trim || (cause != LOSSLESS_DROP_LIMIT && cause != LOSSLESS_DROP_POOL))
 		return cause;
 	header_prio = lossless_trim(settings, skb);
-	if (header_prio < 0 || admit(port, header_prio, skb) != LOSSLESS_KEEP)
+	if (header_prio < 0)
+		return cause;
+	lossless_link_resize(port, skb);
+	if (admit(port, header_prio, skb) != LOSSLESS_KEEP)
 		return cause;
 
 	full->trimmed++;

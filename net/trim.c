@@ -72,7 +72,6 @@ int lossless_trim(const struct lossless_settings *settings, struct sk_buff *skb)
 	len = offset + ip_len + sizeof(*head);
 	if (skb_ensure_writable(skb, len) || pskb_trim(skb, len))
 		return -ENOMEM;
-	qdisc_skb_cb(skb)->pkt_len = len;
 
 	rewrite_ip(skb->data + offset, proto, ip_len, settings->trim_dscp);
 	head = (struct roce_head *)(skb->data + offset + ip_len);

@@ -30,6 +30,28 @@ rates()
 	runs_at 400000 1514
 }
 
+# sized VERB OVERHEAD [KEY=VALUE...]: h1 sends 1514-byte frames, with a size table on its port.
+sized()
+{
+	queue_tc h1 qdisc "$1" dev eth0 root stab overhead "$2" lossless rate 100mbit
+	apply
+	udp data h1 h2 count=1000 "${@:3}"
+	run_traffic
+	expect_intact data
+	expect_near "the rate after '$1' with overhead $2" "${got[data.rate]}" \
+		"100000000 * 1538 / (1538 + $2)" 1
+}
+
+size_tables()
+{
+	star 2
+	sized add 1538
+	sized change 500
+	sized change -500
+	sized change 1538 segments=10
+	result "a size table sets the time that a frame takes, or each segment of a GSO packet"
+}
+
 # takes NANOSECONDS WORDS...: one frame over two links, each of which serialises it in 123,040 ns.
 takes()
 {
@@ -79,4 +101,4 @@ errors()
 }
 
 require_virtual_time
-run_cases rates delays errors
+run_cases rates size_tables delays errors

@@ -69,6 +69,22 @@ flowlets()
 	result "control: ecmp uses one path"
 }
 
+weights()
+{
+	fabric
+	queue_ip l1 route replace 10.0.2.0/24 nexthop via 10.1.1.2 weight 255 nexthop via 10.1.3.2
+	balance balance flowlet flowlet-gap 50ms
+	bursts 200ms
+	expect "frames by s2" "$second" == "$first"
+	result "the weights of next hops play no part in the choice"
+
+	balance balance flowlet flowlet-gap 50ms
+	lossless l1:s1 rate 5mbit
+	bursts 200ms
+	expect "frames by s2" "$second" == 100
+	result "their rates do"
+}
+
 next_tier()
 {
 	local slow
@@ -130,4 +146,4 @@ policy_routes()
 	result "control: a flow that no rule selects takes both paths"
 }
 
-run_cases flowlets next_tier failed_links policy_routes
+run_cases flowlets weights next_tier failed_links policy_routes

@@ -5,6 +5,7 @@
  * class, so that the receiver learns of the loss at once.
  */
 
+#include <linux/bitfield.h>
 #include <linux/udp.h>
 #include <net/dsfield.h>
 #include <net/inet_ecn.h>
@@ -51,6 +52,17 @@ static void rewrite_ip(void *header, __be16 proto, unsigned int header_len, u8 d
 	ip_send_check(ip);
 }
 
+/* In the outer tag, which is the one that a port trusts. The headers are writable. */
+static void rewrite_pcp(struct sk_buff *skb, unsigned int prio)
+{
+	struct vlan_ethhdr *eth = vlan_eth_hdr(skb);
+
+	if (skb_vlan_tag_present(skb))
+		u16p_replace_bits(&skb->vlan_tci, prio, VLAN_PRIO_MASK);
+	else if (eth_type_vlan(eth->h_vlan_proto))
+		be16p_replace_bits(&eth->h_vlan_TCI, prio, VLAN_PRIO_MASK);
+}
+
 /* Trim @skb and return its new priority, or leave it whole and return a negative error. */
 int lossless_trim(const struct lossless_settings *settings, struct sk_buff *skb)
 {
@@ -79,7 +91,6 @@ int lossless_trim(const struct lossless_settings *settings, struct sk_buff *skb)
 	head->udp.check = 0;
 	head->bth[LOSSLESS_BTH_TRIM_BYTE] |= LOSSLESS_BTH_TRIMMED;
 	skb->ip_summed = CHECKSUM_NONE;
-	if (skb_vlan_tag_present(skb))
-		skb->vlan_tci = (skb->vlan_tci & ~VLAN_PRIO_MASK) | prio << VLAN_PRIO_SHIFT;
+	rewrite_pcp(skb, prio);
 	return prio;
 }

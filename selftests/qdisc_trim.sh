@@ -9,6 +9,14 @@
 
 source "$(dirname "$0")/lib/qdisc.sh"
 
+# roce_packet: sets $roce, with DSCP 48.
+roce_packet()
+{
+	require /usr/bin/python3
+	roce=$(/usr/bin/python3 -IS "$lib/craft.py" 10.0.1.1 10.0.2.1 \
+		"0700ffff0000001100000001$(printf %02048d 0)")
+}
+
 # overflow PACKET WORDS...: sets $arrived.
 overflow()
 {
@@ -32,10 +40,7 @@ trimming()
 {
 	local roce
 
-	require /usr/bin/python3
-	roce=$(/usr/bin/python3 -IS "$lib/craft.py" 10.0.1.1 10.0.2.1 \
-		"0700ffff0000001100000001$(printf %02048d 0)")
-
+	roce_packet
 	overflow "$roce" trim on trim-dscp 46
 	expect "arrived" "$arrived" == 30
 	counter sw:h2.0.drops == 0
@@ -63,4 +68,34 @@ trimming()
 	result "a header that has no room either counts as one drop"
 }
 
-run_cases trimming
+# tagged WHAT DEVICE TAGS: sw itself sends them, to a host that goes by the outer tag.
+tagged()
+{
+	ports prio-pfc all:off dscp-prio 48:0 46:5
+	lossless sw:h2 rate 100kbit prio 0 limit 5kb trim on trim-dscp 46
+	lossless h2:eth0 trust pcp
+	apply
+	frame data "sw:$2" "${mac_a//:/}${mac_b//:/}${3}0800$roce" count=30 burst=30 queued=1
+	run_traffic
+	await sw:h2.backlog == 0
+	read_ports sw h2
+	counter sw:h2.0.trimmed '>' 10
+	counter h2:eth0.5.rx_packets == "${port[sw:h2.0.trimmed]}"
+	result "a trimmed packet's new priority is written to $1"
+}
+
+tags()
+{
+	local roce
+
+	roce_packet
+	attach sw h2
+	queue_ip sw link add h2.10 link h2 type vlan id 10
+	queue_ip sw link set h2.10 addrgenmode none
+	queue_ip sw link set h2.10 up
+	tagged "an offloaded tag" h2.10 ""
+	tagged "a tag in the frame" h2 8100400a
+	tagged "the outer of two tags" h2 88a8400a81004014
+}
+
+run_cases trimming tags

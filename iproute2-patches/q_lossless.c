@@ -2,10 +2,8 @@
 /* tc support for the lossless qdisc: from the command line to a request. */
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "rt_names.h"
 #include "q_lossless.h"
 #include "tc_common.h"
 
@@ -117,44 +115,11 @@ static int parse_words(struct line *line, const struct lossless_word *words, str
 	return count;
 }
 
-/* A whole decimal number below @limit, or -1. */
-static int read_index(const char *text, unsigned long limit)
-{
-	unsigned long index = strtoul(text, NULL, 10);
-
-	return *text && !text[strspn(text, "0123456789")] && index < limit ? (int)index : -1;
-}
-
-/* -Numeric is about output, but would hide the names from us too. */
-static bool has_name(int dscp, const char *name)
-{
-	char number[LOSSLESS_TEXT_LEN];
-	int given = numeric;
-	bool same;
-
-	numeric = 0;
-	same = !strcmp(name, rtnl_dsfield_n2a(dscp << 2, number, sizeof(number)));
-	numeric = given;
-	return same;
-}
-
-/*
- * A number, or a name such as AF31. rtnl_dsfield_a2n() would take AF for a number,
- * and after one failure can give any value for the last good name.
- */
-static int read_dscp(const char *text)
-{
-	for (int dscp = 0; *text >= 'A' && dscp < TC_LOSSLESS_DSCPS; dscp++)
-		if (has_name(dscp, text))
-			return dscp;
-	return read_index(text, TC_LOSSLESS_DSCPS);
-}
-
 static int map_dscp(struct request *request, const char *key, const char *value)
 {
-	int prio = read_index(value, TC_LOSSLESS_PRIOS);
+	int prio = lossless_read_index(value, TC_LOSSLESS_PRIOS);
 	bool all = !strcmp(key, "all");
-	int dscp = all ? 0 : read_dscp(key);
+	int dscp = all ? 0 : lossless_read_dscp(key);
 
 	if (dscp < 0 || prio < 0)
 		return fail("dscp-prio \"%s:%s\" is invalid: DSCP is 0 to 63 and priority 0 to 7",
@@ -166,7 +131,7 @@ static int map_dscp(struct request *request, const char *key, const char *value)
 static int map_pfc(struct request *request, const char *key, const char *value)
 {
 	bool all = !strcmp(key, "all"), on = !strcmp(value, "on");
-	int prio = all ? 0 : read_index(key, TC_LOSSLESS_PRIOS);
+	int prio = all ? 0 : lossless_read_index(key, TC_LOSSLESS_PRIOS);
 
 	if (prio < 0 || (!on && strcmp(value, "off") != 0))
 		return fail("prio-pfc \"%s:%s\" is invalid: priority is 0 to 7, then on or off",
@@ -207,7 +172,7 @@ static int parse_ecn(struct line *line, struct values *prio)
 
 static int parse_prio(struct line *line, struct request *request)
 {
-	int index = read_index(peek(line), TC_LOSSLESS_PRIOS);
+	int index = lossless_read_index(peek(line), TC_LOSSLESS_PRIOS);
 	struct values *prio;
 	char **first;
 	int err;

@@ -17,6 +17,7 @@ enum lossless_unit {
 	LOSSLESS_LENGTH,	/* of cable, kept as a time */
 	LOSSLESS_RATIO,		/* out of TC_LOSSLESS_ONE */
 	LOSSLESS_CHOICE,
+	LOSSLESS_DSCP,		/* a number, or its name */
 };
 
 /* A word of the command line and the value that follows it. */
@@ -40,6 +41,8 @@ extern const struct lossless_word lossless_watchdog_words[];
 extern const struct lossless_word lossless_prio_words[];
 extern const struct lossless_word lossless_ecn_words[];
 
+int lossless_read_index(const char *text, unsigned long limit);
+int lossless_read_dscp(const char *text);
 int lossless_parse_value(const struct lossless_word *word, const char *text, __u64 *value);
 const char *lossless_format_value(const struct lossless_word *word, __u64 value,
 				  char text[LOSSLESS_TEXT_LEN]);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rt_names.h"
 #include "q_lossless.h"
 
 static const char *const trust_names[] = {
@@ -55,7 +56,7 @@ const struct lossless_word lossless_port_words[] = {
 	{ "corrected", "corrected", TCA_LOSSLESS_PORT_CORRECTED, PROBABILITY, .quiet = true },
 	{ "seed", "seed", TCA_LOSSLESS_PORT_SEED, LOSSLESS_NUMBER, .max = 0xffffffff },
 	{ "trim", "trim", TCA_LOSSLESS_PORT_TRIM, CHOICE(switch_names), .quiet = true },
-	{ "trim-dscp", "trim_dscp", TCA_LOSSLESS_PORT_TRIM_DSCP, LOSSLESS_NUMBER,
+	{ "trim-dscp", "trim_dscp", TCA_LOSSLESS_PORT_TRIM_DSCP, LOSSLESS_DSCP,
 	  .max = TC_LOSSLESS_DSCPS - 1 },
 	{ "balance", "balance", TCA_LOSSLESS_PORT_BALANCE, CHOICE(balance_names), .quiet = true },
 	{ "flowlet-gap", "flowlet_gap", TCA_LOSSLESS_PORT_FLOWLET_GAP, LOSSLESS_TIME,
@@ -162,10 +163,44 @@ const char *lossless_format_value(const struct lossless_word *word, __u64 value,
 	case LOSSLESS_CHOICE:
 		return value <= word->max ? word->choices[value] : "unknown";
 	case LOSSLESS_NUMBER:
+	case LOSSLESS_DSCP:
 		snprintf(text, LOSSLESS_TEXT_LEN, "%llu", value);
 		break;
 	}
 	return text;
+}
+
+/* A whole decimal number below @limit, or -1. */
+int lossless_read_index(const char *text, unsigned long limit)
+{
+	unsigned long index = strtoul(text, NULL, 10);
+
+	return *text && !text[strspn(text, "0123456789")] && index < limit ? (int)index : -1;
+}
+
+/* -Numeric is about output, but would hide the names from us too. */
+static bool has_name(int dscp, const char *name)
+{
+	char number[LOSSLESS_TEXT_LEN];
+	int given = numeric;
+	bool same;
+
+	numeric = 0;
+	same = !strcmp(name, rtnl_dsfield_n2a(dscp << 2, number, sizeof(number)));
+	numeric = given;
+	return same;
+}
+
+/*
+ * A number, or a name such as AF31. rtnl_dsfield_a2n() would take AF for a number,
+ * and after one failure can give any value for the last good name.
+ */
+int lossless_read_dscp(const char *text)
+{
+	for (int dscp = 0; *text >= 'A' && dscp < TC_LOSSLESS_DSCPS; dscp++)
+		if (has_name(dscp, text))
+			return dscp;
+	return lossless_read_index(text, TC_LOSSLESS_DSCPS);
 }
 
 static bool read_choice(const struct lossless_word *word, const char *text, __u64 *value)
@@ -241,6 +276,12 @@ static bool read_value(const struct lossless_word *word, const char *text, __u64
 
 	if (word->unit == LOSSLESS_CHOICE)
 		return read_choice(word, text, value);
+	if (word->unit == LOSSLESS_DSCP) {
+		int dscp = lossless_read_dscp(text);
+
+		*value = dscp;
+		return dscp >= 0;
+	}
 
 	/* tc's parsers let signs, "nan" and overflow through. */
 	number = strtod(text, &rest);
@@ -262,6 +303,8 @@ static void explain_value(const struct lossless_word *word, const char *text)
 	fprintf(stderr, "Error: %s \"%s\" is invalid: expected ", word->name, text);
 	if (word->zero)
 		fprintf(stderr, "%s, or ", word->zero);
+	if (word->unit == LOSSLESS_DSCP)
+		fputs("a name such as AF31, or ", stderr);
 	if (word->unit == LOSSLESS_CHOICE) {
 		for (i = word->min; i < word->max; i++)
 			fprintf(stderr, "%s, ", word->choices[i]);

@@ -53,6 +53,8 @@ dscp-prio 64:3					"64:3"
 dscp-prio AF:3					"AF:3"
 dscp-prio 26:8					"26:8"
 dscp-prio 26					"26"
+trim-dscp 64					trim-dscp "64".* 0 to 63
+trim-dscp AF					trim-dscp "AF".* name
 prio-pfc 8:on					"8:on"
 prio-pfc 3:maybe				"3:maybe"
 watchdog action explode				"explode"
@@ -117,6 +119,15 @@ help_text()
 		expect_match "the help" "$said" "$word"
 	done
 	result "help gives the words and their units"
+}
+
+dscp_names()
+{
+	one_port dscp-prio AF41:4 trim on trim-dscp EF
+	read_ports sw
+	counter sw:h1.options.trim_dscp == 46
+	expect "AF41's priority" "$(show -j | jq '.[0].options.dscp_prio[34]')" == 4
+	result "a DSCP can be given by name"
 }
 
 refusals()
@@ -288,5 +299,5 @@ change_and_replace()
 	result "replace starts from the defaults"
 }
 
-run_cases defaults help_text refusals refused_by_core several_queues wrong_places warnings \
-	typed_back change_and_replace
+run_cases defaults help_text dscp_names refusals refused_by_core several_queues wrong_places \
+	warnings typed_back change_and_replace

@@ -189,6 +189,9 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 	switch (event) {
 	case NETDEV_CHANGEMTU:
 		return notifier_from_errno(follow_device(port));
+	case NETDEV_PRE_TYPE_CHANGE:
+		/* A bond, team or tap would stop being Ethernet. */
+		return NOTIFY_BAD;
 	case NETDEV_UP:
 	case NETDEV_CHANGE:
 		follow_device(port);

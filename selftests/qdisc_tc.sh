@@ -216,6 +216,38 @@ wrong_places()
 	result "it is refused as a child, as a parent, and on a device that is not Ethernet"
 }
 
+# retype DEVICE: ask a tap to become ARPHRD_NONE, by TUNSETIFF and TUNSETLINK.
+retype()
+{
+	on sw /usr/bin/python3 -IS - "$1" 2>/dev/null <<-'END'
+		import fcntl, struct, sys
+		with open("/dev/net/tun", "wb") as tun:
+		    fcntl.ioctl(tun, 0x400454ca, struct.pack("16sH22x", sys.argv[1].encode(), 0x1002))
+		    fcntl.ioctl(tun, 0x400454cd, 0xfffe)
+	END
+}
+
+type_change()
+{
+	local name="a port's device cannot stop being Ethernet"
+
+	node sw
+	apply
+	if ! ip -n "${NS}sw" tuntap add tap0 mode tap 2>/dev/null; then
+		skip "$name" "there are no tap devices"
+		return
+	fi
+	queue_tc sw qdisc add dev tap0 root lossless
+	apply
+	retype tap0
+	expect_match "the device" "$(ip -n "${NS}sw" link show tap0)" link/ether
+	queue_tc sw qdisc del dev tap0 root
+	apply
+	retype tap0
+	expect_match "the device without the qdisc" "$(ip -n "${NS}sw" link show tap0)" link/none
+	result "$name"
+}
+
 # warns PATTERN WORDS...
 warns()
 {
@@ -300,4 +332,4 @@ change_and_replace()
 }
 
 run_cases defaults help_text dscp_names refusals refused_by_core several_queues wrong_places \
-	warnings typed_back change_and_replace
+	type_change warnings typed_back change_and_replace

@@ -181,6 +181,21 @@ def test_variants_leave_no_files_and_one_that_cannot_run_is_named():
     assert json.loads(done.stdout)["failures"] == ["cramped: it could not be run"]
 
 
+def test_a_variant_that_times_out_keeps_the_result():
+    scenario = {"topology": star(2), "traffic": [{"pattern": "permutation", "size": "10kb"}],
+                "variants": {"endless": "traffic=[{pattern: permutation, size: 900gb}]"}}
+    with tempfile.TemporaryDirectory() as scratch:
+        done = rocelab("run", scenario_file(scenario, scratch), "--json", "--timeout", "5", status=3)
+    assert json.loads(done.stdout)["failures"] == ["endless: it could not be run"]
+    assert "timed out" in done.stderr
+
+
+def test_the_host_engine_refuses_a_guest_timeout():
+    with fabric("incast"):
+        done = rocelab("exec", "h0", ROCELAB, "run", "incast", "--timeout", "5", status=2)
+    assert "--set timeout=" in done.stderr
+
+
 def test_output_that_is_lost_is_an_error_and_costs_no_files():
     with tempfile.TemporaryDirectory() as out, open("/dev/full", "w") as full:
         for words in (["run", scenario_file({"topology": star(2)}, out), "--out", out],

@@ -21,6 +21,7 @@
 #include "variants.h"
 
 #define DEFAULT_TIMEOUT_S (24 * 60 * 60)
+#define NOT_GIVEN G_MAXDOUBLE
 
 struct run_options {
 	struct scenario_source source;
@@ -86,7 +87,7 @@ static json_t *run_in_guest(const struct scenario *scenario, const struct run_op
 	const struct guest_options guest = {
 		.engine = engine,
 		.memory = engine_memory(scenario, traffic_memory(scenario)),
-		.timeout_s = options->timeout_s,
+		.timeout_s = options->timeout_s == NOT_GIVEN ? DEFAULT_TIMEOUT_S : options->timeout_s,
 		.writable = writable,
 		.kernel_args = scenario->n_commands ? NULL : lean,
 	};
@@ -135,6 +136,11 @@ static json_t *obtain_result(const struct scenario *scenario, const struct run_o
 {
 	g_autofree char *directory = NULL, *yaml = NULL;
 
+	if (engine_is_host(engine) && options->timeout_s != NOT_GIVEN) {
+		g_set_error(error, ROCELAB_ERROR, EXIT_BAD_INPUT,
+			    "--timeout is for a guest; on the host engine, use --set timeout=TIME");
+		return NULL;
+	}
 	if (!observer_check(options->observer, scenario, options->out, error))
 		return NULL;
 	if (options->out || !engine_is_host(engine) || observer_follows(options->observer)) {
@@ -267,25 +273,33 @@ static bool print(const json_t *result, const struct run_options *options, GErro
 	return true;
 }
 
-/* Returns the worst status. Files and telemetry are of the scenario itself only. */
+/*
+ * Returns the worst status. An error, which may be a Ctrl-C, ends the series but keeps what has run.
+ * Files and telemetry are of the scenario itself only.
+ */
 static int run_variants(const GPtrArray *variants, const struct run_options *options,
-			const char *engine, json_t *result, GError **error)
+			const char *engine, json_t *result)
 {
 	struct observer observer = OBSERVER_INIT;
 	const struct run_options plain = { .timeout_s = options->timeout_s, .observer = &observer };
 	int worst = EXIT_FINE;
+	bool stopped = false;
 
-	for (guint i = 0; i < variants->len && !*error; i++) {
+	for (guint i = 0; i < variants->len && !stopped; i++) {
+		const struct scenario *variant = variants->pdata[i];
+		g_autoptr(GError) error = NULL;
 		int status = EXIT_FINE;
-		json_auto_t *outcome = obtain_result(variants->pdata[i], &plain, engine, &status, error);
+		json_auto_t *outcome = obtain_result(variant, &plain, engine, &status, &error);
 
 		if (outcome) {
-			status = judge(variants->pdata[i], outcome);
+			status = judge(variant, outcome);
 			variants_add(result, outcome);
 		} else {
-			variants_add_failure(result, ((struct scenario *)variants->pdata[i])->name,
-					     "it could not be run");
+			variants_add_failure(result, variant->name, "it could not be run");
 		}
+		stopped = error;
+		if (error)
+			status = cli_fail(error);
 		worst = MAX(worst, status);
 	}
 	observer_clear(&observer);
@@ -315,10 +329,8 @@ static int run(const struct run_options *options)
 	json_object_set_new(result, "engine", json_string(engine));
 	json_object_set_new(result, "cost", cost_since(start_us));
 	status = judge(scenario, result);
-	others = run_variants(variants, options, engine, result, &error);
+	others = run_variants(variants, options, engine, result);
 	status = MAX(status, others);
-	if (error)
-		return cli_fail(error);
 
 	/* The files first: a reader that stops early, such as "head", ends this process. */
 	saved = save(scenario, options, result, &error);
@@ -330,7 +342,7 @@ static int run(const struct run_options *options)
 static int run_main(int argc, char **argv)
 {
 	struct observer observer = OBSERVER_INIT;
-	struct run_options options = { .timeout_s = DEFAULT_TIMEOUT_S, .observer = &observer };
+	struct run_options options = { .timeout_s = NOT_GIVEN, .observer = &observer };
 	const GOptionEntry entries[] = {
 		SCENARIO_OPTIONS(&options.source),
 		{ "assert", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.source.asserts,

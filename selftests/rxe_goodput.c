@@ -26,6 +26,7 @@
 #define RETH_BYTES	16
 #define ICRC_BYTES	4
 #define START_MS	300000
+#define BATCH_MS	10
 
 struct headers {
 	struct iphdr ip;
@@ -76,15 +77,17 @@ static void count(const struct headers *h)
 	sender->bytes += ntohs(h->ip.tot_len) - sizeof(*h) - ICRC_BYTES - (has_reth ? RETH_BYTES : 0);
 }
 
-/* Until @deadline, or until there are @enough senders. Nothing that has arrived is left unread. */
+/*
+ * Until @deadline, or until there are @enough senders. Nothing that has arrived is left unread.
+ * Waking for each packet would take a third of an emulated CPU from the fabric.
+ */
 static void watch(int fd, int64_t deadline, long enough)
 {
-	struct pollfd wait = { .fd = fd, .events = POLLIN };
 	struct headers h;
 
 	for (int64_t left = deadline - now_ms(); left > 0 && seen < enough;
 	     left = deadline - now_ms()) {
-		poll(&wait, 1, (int)left);
+		poll(NULL, 0, left < BATCH_MS ? (int)left : BATCH_MS);
 		while (recv(fd, &h, sizeof(h), MSG_DONTWAIT) == sizeof(h))
 			count(&h);
 	}

@@ -63,11 +63,12 @@ incast_failed()
 	bail_out "ib_write_bw did not run: $(cat "$scratch"/perftest.*)"
 }
 
-# incast_perftest HOST SENDER [SERVER]: nice, as a NIC does not compete with programs for a CPU.
+# incast_perftest HOST SENDER [SERVER]. A NIC does not compete with programs for a CPU, so these
+# spin on one CPU only, and when it has nothing else to do.
 incast_perftest()
 {
-	spawn nice -n 19 ip netns exec "$NS$1" ib_write_bw -d "$NS$1" -x 1 --tclass=106 \
-		-p "$((18500 + ${2#h}))" "${@:3}" &>"$scratch/perftest.$1.$2"
+	spawn chrt --idle 0 taskset 1 ip netns exec "$NS$1" ib_write_bw -d "$NS$1" -x 1 \
+		--tclass=106 -p "$((18500 + ${2#h}))" "${@:3}" &>"$scratch/perftest.$1.$2"
 }
 
 # The senders stop first, so that none sends to a queue pair that has gone.

@@ -233,6 +233,7 @@ type_change()
 
 	node sw
 	apply
+	modprobe -q tun
 	if ! ip -n "${NS}sw" tuntap add tap0 mode tap 2>/dev/null; then
 		skip "$name" "there are no tap devices"
 		return

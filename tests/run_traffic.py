@@ -209,12 +209,14 @@ def test_hostile_names_stay_text():
 
 def test_a_terminal_is_sent_no_control_characters():
     name = "a\033]0;x\007"
-    scenario = {"name": name, "topology": star(2), "traffic": [{**PAIR, "name": name, "size": 1}],
+    scenario = {"name": name, "topology": star(2), "traffic": [{**PAIR, "size": 1}],
                 "variants": {name: "seed=2"}, "assert": ["drops > 0"]}
     with tempfile.TemporaryDirectory() as directory:
         done = rocelab("run", scenario_file(scenario, directory), status=1)
-    assert "]0;x" in done.stdout and "]0;x" in done.stderr
-    assert (done.stdout + done.stderr).replace("\n", "").isprintable(), done
+        scenario["traffic"][0]["name"] = name
+        refused = rocelab("run", scenario_file(scenario, directory), status=2)
+    for text in done.stdout, done.stderr, refused.stderr:
+        assert "]0;x" in text and text.replace("\n", "").isprintable(), text
 
 
 def test_ns3_files_in_and_out():

@@ -72,6 +72,12 @@ def test_a_rollback_leaves_what_the_stage_never_happening_would():
         has((SCRATCH / "out/report.html").read_text(), "accepted" if kept else "Jobs")
 
 
+def test_a_rollback_keeps_commands_in_the_lossless_class():
+    base = {**STEADY, "commands": [{"where": "h1", "run": "true"}]}
+    stage = {**GOOD, "accept": ["bytes == 0"], "changes": [{"where": "h1", "traffic_class": 104}]}
+    same(settings({**base, "stages": [stage]}, 1)[1], settings(base, 0)[1])
+
+
 def test_a_criterion_may_name_an_earlier_stage():
     slow = {"name": "slow", "observe": "1ms", "changes": [{"where": "h0", "rx-rate": "10G"}],
             "accept": ["goodput_bps > 0.8 * stages.before.summary.goodput_bps"]}

@@ -213,6 +213,7 @@ bool fabric_force_class(struct fabric *fabric, u32 node, GError **error)
 
 	if (nic_settings_get(fabric->scenario->nodes[node].settings.nic, setting.name))
 		return true;
+	fabric->nodes[node].class_forced = true;
 	return nic_write(fabric, node, &setting, 1, error) ||
 	       fabric_node_failed(fabric, node, error);
 }

@@ -17,6 +17,7 @@ struct fabric_node {
 	struct mnl_socket *rtnl;	/* both sockets belong to the node's namespace */
 	struct mnl_socket *rdma;
 	u32 nic;			/* the RDMA device's index, or NO_INDEX */
+	bool class_forced;		/* by fabric_force_class() */
 };
 
 struct fabric {

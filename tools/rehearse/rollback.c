@@ -44,15 +44,16 @@ static struct port_change port_difference(u32 port, struct port_settings from,
 	return (struct port_change){ port, from, to };
 }
 
-/* The files to write. What was never given goes back to "auto". */
+/* The files to write. What was never given goes back to "auto", or to @forced_class if any. */
 static struct nic_settings *nic_difference(const struct nic_settings *from,
-					   const struct nic_settings *to)
+					   const struct nic_settings *to, const char *forced_class)
 {
 	struct nic_settings *writes = g_malloc0(sizeof(*writes) + from->n * sizeof(*from->setting));
 
 	for (u32 i = 0; i < from->n; i++) {
 		const char *name = from->setting[i].name;
-		const char *value = nic_settings_get(to, name) ?: "auto";
+		bool is_forced = forced_class && !strcmp(name, "traffic_class");
+		const char *value = nic_settings_get(to, name) ?: is_forced ? forced_class : "auto";
 
 		if (strcmp(value, from->setting[i].value))
 			writes->setting[writes->n++] = (struct nic_setting){ name, value };
@@ -67,12 +68,15 @@ bool rollback_apply(struct fabric *fabric, const struct scenario *from, const st
 	g_autofree struct port_change *ports = g_new(struct port_change, from->n_ports);
 	g_autofree struct node_change *nodes = g_new(struct node_change, from->n_nodes);
 	g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *tclass = g_strdup_printf("%u", from->tclass);
 	const struct change change = { time, from->n_ports, from->n_nodes, ports, nodes };
 
 	for (u32 i = 0; i < from->n_ports; i++)
 		ports[i] = port_difference(i, now.ports[i], wanted.ports[i]);
 	for (u32 i = 0; i < from->n_nodes; i++) {
-		struct nic_settings *writes = nic_difference(now.nodes[i].nic, wanted.nodes[i].nic);
+		struct nic_settings *writes =
+			nic_difference(now.nodes[i].nic, wanted.nodes[i].nic,
+				       fabric->nodes[i].class_forced ? tclass : NULL);
 
 		g_ptr_array_add(owned, writes);
 		nodes[i] = (struct node_change){ i, now.nodes[i], wanted.nodes[i] };

@@ -25,6 +25,11 @@ def order(ranking):
     return [tuple(point["settings"].values()) for point in ranking["points"]]
 
 
+def test_variants_are_not_run():
+    cramped = {**INCAST, "variants": {"cramped": "switch.pool=1kb"}}
+    same(sweep(scenario(cramped), "--vary", "cc=none")["points"][0]["runs"][0]["status"], 0)
+
+
 def test_ranks_the_runs_that_a_user_would_make():
     ranking = sweep(scenario(INCAST), *GRID, "--seeds", "7-8", "--out", "grid")
     means = [point["mean"] for point in ranking["points"]]

@@ -62,7 +62,8 @@ static char **command_of(const struct batch *batch, u32 job)
 	g_autofree char *seed = g_strdup_printf("seed=%u", job_seed(batch->plan, job));
 
 	g_strv_builder_add_many(words, batch->program, "run", batch->scenario, "--json",
-				"--engine", batch->plan->engine, "--set", seed, NULL);
+				"--engine", batch->plan->engine, "--set", seed,
+				"--set", "variants={}", NULL);
 	for (char **set = sets; *set; set++)
 		g_strv_builder_add_many(words, "--set", *set, NULL);
 	return g_strv_builder_end(words);

@@ -224,6 +224,11 @@ def test_dot_files_are_read_to_their_end():
     same(summary(two)["links"], 2)
 
 
+def test_dot_compass_points_are_not_port_names():
+    wiring = "graph {{ h1{} -- sw:swp1{}; h2 -- sw:swp2{} }}"
+    same(script(save(wiring.format(":n", ":se", ":_"))), script(save(wiring.format("", "", ""))))
+
+
 def test_dot_errors_have_a_line():
     refused(DOT.replace("25G", "fast"), 2, "a rate")
     refused(DOT + "c -- s\n", 5, "not valid DOT")

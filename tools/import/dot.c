@@ -122,6 +122,14 @@ static int by_sequence(const void *a, const void *b)
 	return (int)AGSEQ(*(Agedge_t *const *)a) - (int)AGSEQ(*(Agedge_t *const *)b);
 }
 
+/* A port may end in a compass point, which only says where the edge is drawn. */
+static char *port_name(const char *port)
+{
+	g_auto(GStrv) parts = g_regex_split_simple("(?:^|:)(?:[ns][ew]?|[ewc_])$", port ?: "", 0, 0);
+
+	return parts[0] && *parts[0] ? g_strdup(parts[0]) : NULL;
+}
+
 static const char *const link_keys[] = { "rate", "cable", "delay", NULL };
 
 /* cgraph keeps no lines, so the line of a bad value is looked for in the text. */
@@ -155,9 +163,9 @@ static void add_links(struct import *import, struct graph *graph, Agraph_t *dot)
 		Agedge_t *edge = edges->pdata[i];
 		g_autofree char *tail = g_strdup(agnameof(agtail(edge)));
 		const char *const *nodes = WORDS(tail, agnameof(aghead(edge)));
-		const char *const *ports =
-			WORDS(attribute(edge, "tailport"), attribute(edge, "headport"));
-		struct doc *settings = graph_add_link(graph, nodes, ports, 0);
+		g_autofree char *tail_port = port_name(attribute(edge, "tailport"));
+		g_autofree char *head_port = port_name(attribute(edge, "headport"));
+		struct doc *settings = graph_add_link(graph, nodes, WORDS(tail_port, head_port), 0);
 
 		for (const struct key *key = port_keys; key->name; key++)
 			if (g_strv_contains(link_keys, key->name) && attribute(edge, key->name))

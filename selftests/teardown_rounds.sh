@@ -55,9 +55,11 @@ throttled()
 		wait_for 10 port_is sw:h2.3.ecn_marked '>' 2
 }
 
+# The loop must be slower than the slowest CPU, or nothing queues in it.
 deadlocked()
 {
-	ip -n "$NS"sw route add 10.0.2.1 via 10.9.0.1 dev out onlink &&
+	tc -n "$NS"sw qdisc change dev out root lossless rate 500kbit &&
+		ip -n "$NS"sw route add 10.0.2.1 via 10.9.0.1 dev out onlink &&
 		wait_for 10 port_is sw:out.3.paused == 1
 }
 

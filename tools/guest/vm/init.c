@@ -2,7 +2,9 @@
 /*
  * The vm engine's initramfs: start every CPU, mount the host's root and run a program from it.
  *
- * Usage: init MOUNT-OPTIONS PROGRAM [ARGUMENT...]
+ * Usage: init [WORD...] MOUNT-OPTIONS PROGRAM ARGUMENT
+ *
+ * The words are those of its command line that the kernel does not know.
  */
 
 #include <err.h>
@@ -44,8 +46,9 @@ int main(int argc, char **argv)
 {
 	char options[128];
 
-	if (argc < 3)
+	if (argc < 4)
 		errx(1, "too few arguments");
+	argv += argc - 4;
 	load_modules();
 	start_other_cpus();
 

@@ -73,9 +73,10 @@ passes_everything_through()
 	result "streams, status, directory, environment and files pass through"
 }
 
+# It also boots with a word that the kernel does not know, and so hands to init.
 has_our_modules()
 {
-	guest -- sh -ec '
+	guest --kernel-arg no-such-word -- sh -ec '
 		rmmod sch_lossless rdma_rxe
 		modprobe rdma_rxe
 		ip netns add h

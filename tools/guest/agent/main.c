@@ -37,7 +37,8 @@ int main(int argc, char **argv)
 		errx(1, "this program runs only as the first process of a guest");
 
 	fill_standard_streams();
-	agent.channel = open_channel(argv[1]);
+	/* Before it come any words of its command line that the kernel does not know. */
+	agent.channel = open_channel(argv[argc - 1]);
 	frame_write(agent.channel, FRAME_READY, 0, NULL, 0);
 	setup = frame_read(agent.channel);
 	if (!setup)

@@ -125,9 +125,12 @@ static int by_sequence(const void *a, const void *b)
 /* A port may end in a compass point, which only says where the edge is drawn. */
 static char *port_name(const char *port)
 {
-	g_auto(GStrv) parts = g_regex_split_simple("(?:^|:)(?:[ns][ew]?|[ewc_])$", port ?: "", 0, 0);
+	const char *const *points = WORDS("n", "ne", "e", "se", "s", "sw", "w", "nw", "c", "_");
+	const char *colon = port ? strrchr(port, ':') : NULL;
 
-	return parts[0] && *parts[0] ? g_strdup(parts[0]) : NULL;
+	if (!port || !g_strv_contains(points, colon ? colon + 1 : port))
+		return g_strdup(port);
+	return colon && colon > port ? g_strndup(port, colon - port) : NULL;
 }
 
 static const char *const link_keys[] = { "rate", "cable", "delay", NULL };
